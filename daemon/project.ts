@@ -10,10 +10,10 @@ import { orElse } from '../platform/system/facts.ts';
 const MAX_GIT_FILE_BYTES = 1 << 20;
 const LONGEST_CHECKOUT_MS = 600_000;
 
-export interface Place {
+export interface WorkingTree {
   /** Shared by all worktrees of a repository. */
   project: string;
-  /** The working tree at hand. */
+  /** Its top folder. */
   root: string;
 }
 
@@ -44,7 +44,7 @@ function projectAt(root: string): string | undefined {
 }
 
 /** The repository around a folder that is free of links. */
-export function repositoryAt(folder: string): Place | undefined {
+export function repositoryAt(folder: string): WorkingTree | undefined {
   for (const root of [folder, ...parentsOf(folder)]) {
     const project = projectAt(root);
     if (project) return { project, root };

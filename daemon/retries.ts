@@ -9,7 +9,7 @@ import type { Move, State } from '../model/state.ts';
 import { isFromElsewhere } from '../model/team.ts';
 import { escapeRegExp } from '../platform/pure/text.ts';
 import { recordedWords } from './masking.ts';
-import type { Place } from './project.ts';
+import type { WorkingTree } from './project.ts';
 
 export interface Retried {
   move: Move;
@@ -21,7 +21,7 @@ export interface Retried {
  * The same for one command line in every clone. `words` have their secrets masked, so that none can be guessed from
  * the digest, and a job's fresh token makes no difference.
  */
-function digestOf(state: State, [program = '', ...words]: string[], { project, root }: Place): string {
+function digestOf(state: State, [program = '', ...words]: string[], { project, root }: WorkingTree): string {
   const trees = [root, ...pathsOf(state, project)].sort((a, b) => b.length - a.length);
   const anyOf = (folders: string[]): RegExp =>
     new RegExp(`(?<![\\w.~-])(?:${folders.map(escapeRegExp).join('|')})(?![\\w-]|\\.\\w)`, 'g');
@@ -36,7 +36,11 @@ export function declinedLine(state: State, move: Move): string | undefined {
   return move.made.line ?? (launch && digestOf(state, launch.argv, launch));
 }
 
-export function retriedBy(state: State, place: Place, launch: { argv: string[]; unattended?: boolean }): Retried[] {
+export function retriedBy(
+  state: State,
+  place: WorkingTree,
+  launch: { argv: string[]; unattended?: boolean },
+): Retried[] {
   const moves = strandedMoves(state, place.project);
   const isCompared = launch.unattended && moves.some((move) => standstillOf(move) === 'locked');
   const line = isCompared ? digestOf(state, recordedWords(launch.argv), place) : undefined;

@@ -5,14 +5,14 @@ import type { HubResults, HubView } from '../client/hub-requests.ts';
 import type { Params } from '../client/protocol.ts';
 import type { Author, PlacedHold } from '../model/records.ts';
 import type { Hold, Move } from '../model/state.ts';
-import type { Place } from './project.ts';
+import type { WorkingTree } from './project.ts';
 
 /** The part of a request's context that `sync/` uses. */
 export interface Requester {
   /** Throws unless the caller is one. */
   person(): Author;
-  place(cwd: string): Place;
-  readingPlace(cwd: string): Place;
+  place(cwd: string): WorkingTree;
+  readingPlace(cwd: string): WorkingTree;
   onHangup(cleanUp: () => void): void;
 }
 

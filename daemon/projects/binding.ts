@@ -10,7 +10,7 @@ import type { Environment } from '../../policy/types.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { QueryReplies } from '../decisions/world-queries.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { isBeingMade, type Place, repositoryAt } from '../project.ts';
+import { isBeingMade, repositoryAt, type WorkingTree } from '../project.ts';
 import { type Actor, HoldSets } from './hold-sets.ts';
 import { withEnclosing } from './listed.ts';
 import { Projects } from './projects.ts';
@@ -20,7 +20,7 @@ export class Binding {
   readonly projects: Projects;
   readonly holdSets: HoldSets;
   /** Takes in the holds file of a place that an actor has come to. False if it is too early for that. */
-  onVisit: (place: Place, env?: Environment) => Promise<boolean> = async () => true;
+  onVisit: (place: WorkingTree, env?: Environment) => Promise<boolean> = async () => true;
   /** Brings the gates in line, after a folder has moved or a worktree has come. */
   onRearranged: () => Promise<unknown> = async () => {};
   /** Tells what is known of an instance's process, given it and its ancestors. */
@@ -99,10 +99,10 @@ export class Binding {
     return decide({ attempt, holds: { ...holds, examine }, releases, places, world: judge.world });
   }
 
-  private async visit(actor: Actor, places: Place[]): Promise<void> {
+  private async visit(actor: Actor, places: WorkingTree[]): Promise<void> {
     const visited = [...new Map(places.map((place) => [place.root, place])).values()];
     for (const place of visited) if (place.project !== actor.project) await this.onVisit(place);
-    const isNewTree = ({ project, root }: Place): boolean =>
+    const isNewTree = ({ project, root }: WorkingTree): boolean =>
       project !== root && !this.holdSets.treesOf(project).includes(root);
     this.renew(visited.filter(isNewTree).map(({ project }) => project));
     await this.rearranging;

@@ -17,10 +17,10 @@ import {
   inodeOf,
   linkedWorktrees,
   originOf,
-  type Place,
   repositoryAt,
   tokenFileOf,
   tokenOf,
+  type WorkingTree,
 } from '../project.ts';
 
 const MOST_SIBLINGS = 2000;
@@ -63,7 +63,7 @@ export class Projects {
     return new Set([...held, ...openMoves(this.ledger.state).map(({ made }) => made.project)]);
   }
 
-  placeOf(cwd: string): Place {
+  placeOf(cwd: string): WorkingTree {
     const start = realOrGiven(cwd);
     const repository = repositoryAt(start);
     if (repository) return { project: this.identify(repository.project), root: repository.root };

@@ -5,7 +5,7 @@ import { realOrGiven } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Reached } from '../../policy/types.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
-import { gitFolderOf, type Place } from '../project.ts';
+import { gitFolderOf, type WorkingTree } from '../project.ts';
 import type { Projects } from './projects.ts';
 
 const MOST_FOLDERS_SEARCHED = 2000;
@@ -15,9 +15,13 @@ const factsOf = (path: string): ReturnType<typeof lstatSync> =>
   orElse(undefined, () => lstatSync(path, { throwIfNoEntry: false }));
 
 /** The place of each path that is reached. A path that tells nothing is left out, and so are files unless `withFiles`. */
-export function placesReached({ folders, named }: Reached, projects: Projects, withFiles: boolean): Map<string, Place> {
-  const byFolder = new Map<string, Place>();
-  const placeOf = (folder: string): Place => {
+export function placesReached(
+  { folders, named }: Reached,
+  projects: Projects,
+  withFiles: boolean,
+): Map<string, WorkingTree> {
+  const byFolder = new Map<string, WorkingTree>();
+  const placeOf = (folder: string): WorkingTree => {
     const place = byFolder.get(folder) ?? projects.placeOf(folder);
     byFolder.set(folder, place);
     return place;

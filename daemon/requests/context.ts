@@ -13,7 +13,7 @@ import { orElse } from '../../platform/system/facts.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { gitFolderOf, type Place } from '../project.ts';
+import { gitFolderOf, type WorkingTree } from '../project.ts';
 import { holdsFilesBelow } from '../projects/visits.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
 import { wakeHolds } from './dormant.ts';
@@ -121,7 +121,7 @@ export class RequestContext {
   }
 
   /** An instance stays in its project wherever it goes. */
-  place(cwd: string, inside = this.inside): Place {
+  place(cwd: string, inside = this.inside): WorkingTree {
     const here = this.core.binding.projects.placeOf(cwd);
     return inside && inside.where.project !== here.project ? inside.instance.launch : here;
   }
@@ -133,14 +133,14 @@ export class RequestContext {
     return pid ? together(() => supervisionOf(fleet, lineage(pid) ?? [])) : undefined;
   }
 
-  readingPlace(cwd: string): Place {
+  readingPlace(cwd: string): WorkingTree {
     const inside = this.claimedInstance();
     return inside ? this.place(cwd, inside) : this.core.binding.projects.placeOf(cwd);
   }
 
   /** Takes in the project's holds file and the user's grammars. Throws if one is broken. */
   async refresh(
-    { project, root }: Place,
+    { project, root }: WorkingTree,
     options: { env?: Record<string, string>; base?: string } = {},
   ): Promise<void> {
     if (root.includes('\ufffd') && orElse(false, () => existsSync(onDisk(join(root, HOLDS_FILE))))) {
@@ -159,7 +159,7 @@ export class RequestContext {
   }
 
   /** A broken file must not keep a person from acting on what the daemon knows; `status` reports it. */
-  refreshIfReadable(place: Place): Promise<void> {
+  refreshIfReadable(place: WorkingTree): Promise<void> {
     return this.refresh(place).catch(() => {});
   }
 

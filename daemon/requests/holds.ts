@@ -17,7 +17,7 @@ import { endpointsOf, showEndpoints } from '../../policy/messages/endpoints.ts';
 import type { Environment } from '../../policy/types.ts';
 import { resolveConflict } from '../holds-file/resolve.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
-import { type Place, repositoryAt } from '../project.ts';
+import { repositoryAt, type WorkingTree } from '../project.ts';
 import { compileEverywhere } from '../projects/everywhere.ts';
 import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
@@ -35,7 +35,7 @@ const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
 export async function compileHolds(
   call: RequestContext,
   specs: HoldSpec[],
-  origin: Place & { cwd: string; env: Record<string, string>; everywhere?: boolean },
+  origin: WorkingTree & { cwd: string; env: Record<string, string>; everywhere?: boolean },
   reason?: string,
 ): Promise<PlacedHold[]> {
   const { judge, binding } = call.core;
@@ -166,7 +166,7 @@ function twinWarnings({ state }: RequestContext, project: string, released: Hold
 }
 
 /** For releases that are journaled: tells the gates, and the holds file of those that are for good. Gives warnings. */
-async function letGo(call: RequestContext, place: Place, holds: Hold[]): Promise<string[]> {
+async function letGo(call: RequestContext, place: WorkingTree, holds: Hold[]): Promise<string[]> {
   const { fleet, holdsFiles } = call.core;
   const { project, placed } = holds[0] as Hold;
   const warnings = await fleet.reconcileAll(fleet.all.filter(({ enforcer }) => enforcer));

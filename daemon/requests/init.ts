@@ -9,7 +9,7 @@ import { readHostRules } from '../../policy/holds/host-rules.ts';
 import type { Examination, HoldOrigin, TreeNode } from '../../policy/types.ts';
 import { readHoldsFile } from '../holds-file/store.ts';
 import { paced } from '../pace.ts';
-import type { Place } from '../project.ts';
+import type { WorkingTree } from '../project.ts';
 import { openHolds } from '../projects/listed.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
@@ -37,7 +37,10 @@ async function unfitExceptions({ except = [], ...spec }: HoldSpec, compile: Comp
 }
 
 /** The names that are held here, and those that a person has released, here or in another clone. */
-async function standings({ core, state }: RequestContext, place: Place): Promise<Map<string, Preview['standing']>> {
+async function standings(
+  { core, state }: RequestContext,
+  place: WorkingTree,
+): Promise<Map<string, Preview['standing']>> {
   const past = await holdsEverIn(core.ledger, [place.project], ({ placed, project, released, by }) => {
     const isHere = project === place.project || placed.everywhere;
     return isHere && released && by.kind !== 'agent' ? nameOf(placed) : false;

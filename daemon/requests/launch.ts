@@ -26,7 +26,7 @@ import { usePasses } from '../decisions/passes.ts';
 import { earlierWork } from '../handover/earlier-work.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
-import { branchOf, type Place } from '../project.ts';
+import { branchOf, type WorkingTree } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { type Retried, retriedBy } from '../retries.ts';
 import { readSettings } from '../settings.ts';
@@ -130,7 +130,7 @@ async function judgeAgent(
 function admit(
   call: RequestContext,
   params: Params<'launch'>,
-  { project, root }: Place,
+  { project, root }: WorkingTree,
   { shim, task, from, beside }: { shim: ProcessId; task?: Task; from?: Instance; beside: string[] },
 ): Supervision {
   const { env, host, enforce, effects, instructions, instructionsText } = params;

@@ -7,7 +7,7 @@ import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
-import type { Place } from '../project.ts';
+import type { WorkingTree } from '../project.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { whyUnreadable } from '../projects/unreadable-holds.ts';
 import { unreadIn } from '../wire/unread.ts';
@@ -26,7 +26,7 @@ const GIT_PATIENCE_MS = 3000;
 const ONE_CHANGE_MS = 10;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
 
-async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
+async function problems(call: RequestContext, place: WorkingTree, instances: Instance[]): Promise<string[]> {
   const { ledger, fleet, holdsFiles } = call.core;
   const { journal } = ledger;
   const unread = await call.refresh(place).then(
