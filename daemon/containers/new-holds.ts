@@ -13,7 +13,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import { allHoldsOn } from '../wire/routes.ts';
 import { processLines } from '../words/phrases.ts';
 import { containerNow, containerSubject, withSearch } from './held.ts';
-import { stopContainers } from './own.ts';
+import { treatContainers } from './own.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -23,7 +23,7 @@ function stopBreaking(
   isMeant: (container: Container) => boolean,
 ): Promise<StopReport> {
   const newHolds = holds.flatMap((each) => each.holds.map(({ id }) => id));
-  return stopContainers(supervision, async ({ Id }, engine) => {
+  return treatContainers(supervision, 'kill', async ({ Id }, engine) => {
     const found = await containerNow(engine, Id);
     if (!found || !isMeant(found.container)) return false;
     const subject = containerSubject(supervision, engine, 'start', await withSearch(supervision, found.container));

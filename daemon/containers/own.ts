@@ -6,9 +6,9 @@ import { messageOf } from '../../platform/failure.ts';
 import { getOrMake } from '../../platform/pure/memo.ts';
 import { merged } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { isSameRun, type Job, jobsOf } from './claims.ts';
 import { askEngine, type Inspection, inspect, inspectExec, isLive } from './engine.ts';
 import { signalExecs } from './execs.ts';
+import { isSameRun, type Job, jobsOf } from './jobs.ts';
 
 const START_PATIENCE_MS = 10_000;
 const CONFIRM_PATIENCE_MS = 5000;
@@ -130,7 +130,7 @@ async function treat(
   return views;
 }
 
-/** What could not be treated is listed as running, with the cause. */
+/** Treats the chosen containers of the instance, and its execs in other chosen ones. What could not be treated is listed as running, with the cause. */
 export async function treatContainers(
   supervision: Supervision,
   treatment: Treatment,
@@ -152,11 +152,6 @@ export async function treatContainers(
   // The next move should not wait for these again.
   jobs.starting.clear();
   return merged([...(await Promise.all(treating)), { running: unanswered }]);
-}
-
-/** Kills those of the instance's containers that are chosen, and its execs in other containers that are. */
-export function stopContainers(supervision: Supervision, isChosen?: Chooser): Promise<StopReport> {
-  return treatContainers(supervision, 'kill', isChosen);
 }
 
 export async function thawContainers(supervision: Supervision): Promise<void> {

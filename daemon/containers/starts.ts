@@ -6,8 +6,8 @@ import { isClosed } from '../decisions/answer.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recordedLine } from '../masking.ts';
-import { isSameRun, type Job, jobsOf } from './claims.ts';
 import { type Inspection, inspect, inspectExec, isLive } from './engine.ts';
+import { isSameRun, type Job, jobsOf } from './jobs.ts';
 import { vet } from './vet.ts';
 
 const CLIENT = /^(docker|podman)(-compose|-remote)?$/;

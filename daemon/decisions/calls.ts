@@ -11,11 +11,10 @@ import type { Caller, Exec, ExecRole, Role } from '../../policy/callers/roles.ts
 import { processReaderOf } from '../../policy/grammar/running.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
 import type { Environment, Layer, Match, RunningProgram, Subject } from '../../policy/types.ts';
-import { divertToEngine } from '../containers/divert.ts';
 import { isEngineSocket } from '../containers/sockets.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, perInstance, type Supervision } from '../instances/supervision.ts';
-import { type Diversion, divert, type Opening } from '../wire/redirect.ts';
+import { type Diversion, divert, divertToEngine, type Opening } from '../wire/redirect.ts';
 import { unjudgedAt } from '../wire/routes.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tried } from './answer.ts';

@@ -4,7 +4,7 @@ import type { Author } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { stopContainers } from '../containers/own.ts';
+import { treatContainers } from '../containers/own.ts';
 import type { Fleet } from './fleet.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -22,7 +22,7 @@ async function endNow(fleet: Fleet, supervision: Supervision): Promise<void> {
 }
 
 async function endContainers(supervision: Supervision): Promise<void> {
-  const { running } = await stopContainers(supervision);
+  const { running } = await treatContainers(supervision, 'kill');
   if (running.length === 0) return;
   const listed = running.map(({ command }) => command).join('; ');
   throw new Failure(

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { enclosingGate } from '../../client/locate.ts';
 import { lineage, type ProcessFacts, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
-import { hasContainers } from '../containers/claims.ts';
+import { hasContainers } from '../containers/jobs.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { mayBeLeftByAgent } from './detached.ts';

@@ -1,4 +1,4 @@
-// What becomes of a trapped `connect` that a hold may concern on the wire.
+// What becomes of a trapped `connect` that the relay is to read.
 import { constants } from 'node:os';
 import { messageOf } from '../../platform/failure.ts';
 import { CANNOT_TAKE_SOCKETS } from '../../platform/pure/socket-taking.ts';
@@ -44,4 +44,20 @@ export async function divert(
   } catch (error) {
     return { unread: messageOf(error), doubted: held };
   }
+}
+
+/**
+ * For a connection to an engine that no hold concerns. Undefined if it must go direct, as a sudo command's does to a
+ * socket that only root may open. Its work is then a hand-off.
+ */
+export async function divertToEngine(
+  supervision: Supervision,
+  caller: Caller,
+  endpoint: Endpoint,
+  opening: Opening,
+): Promise<Diversion | undefined> {
+  if (opening !== 'stream') return undefined;
+  const route = { protocol: 'http' as const, ifUnread: 'pass' as const, holdIds: [] };
+  const opened = await openRelay(supervision, caller, endpoint, route).catch(() => undefined);
+  return opened && 'ticket' in opened ? { relay: opened } : undefined;
 }
