@@ -300,7 +300,7 @@ function examineLayer(subject: Subject, context: ExamineContext): Examination {
       // A program that moves a work tree can bring back what it deletes, so that only changes the file.
       const operation =
         subject.operation === 'delete' && workOf(callers) === 'moves tree' ? 'write' : subject.operation;
-      const pushes = remoteRefFindings(subject, context);
+      const pushes = remoteRefFindings(subject, context.set.commands.byFamily.get('git'), context.world);
       const unlisted = subject.isUnlisted ? unlistedFindings(path, context.set.paths) : [];
       return direct(subject, [...unlisted, ...context.set.paths.hits({ operation, path, from }), ...pushes]);
     }

@@ -8,8 +8,8 @@ import { closest, compareActions } from '../grammar/compare.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
 import { findUp, named } from '../grammar/targets.ts';
 import type { HeldCommand } from '../holds/stored-hold.ts';
+import type { Held } from '../match/command-index.ts';
 import type { Finding } from '../match/finding.ts';
-import type { MatchContext } from '../match/hold-set.ts';
 import { pushesOf, type RefUpdate } from '../programs/forges/ref-updates.ts';
 import type { Environment, Layer, World } from '../types.ts';
 
@@ -73,8 +73,8 @@ function updatesOf({ operation, path, from }: Layer<'file'>, folder: string, wor
 }
 
 /** The held pushes that a change to a file would be. */
-export function remoteRefFindings(change: Layer<'file'>, { set, world }: MatchContext): Finding[] {
-  return set.commands.byFamily.get('git').flatMap((held) => {
+export function remoteRefFindings(change: Layer<'file'>, commands: Held[], world: World): Finding[] {
+  return commands.flatMap((held) => {
     const { holdId, step, actions = [], remoteFolders = [] } = held;
     return (isOnActions(held) ? remoteFolders : []).flatMap((folder) => {
       const git = (...args: string[]): string | undefined => world.git(args, folder, {});

@@ -32,7 +32,9 @@ import {
   type StoredHold,
 } from './stored-hold.ts';
 
-type Problem = 'never' | 'whole' | undefined;
+const WHOLE = 'it frees all that is held; name a part of that, or place no hold';
+const NEVER = 'it can never apply, as it names nothing that this hold stops; name a part of that';
+type Problem = typeof WHOLE | typeof NEVER | undefined;
 
 /** The families whose actions are requests to a server. */
 const REQUESTS = ['http', 'psql', 'mysql', 'redis-cli'];
@@ -63,7 +65,7 @@ function problemOfCommand(excepted: HeldCommand[], all: Gathered): Problem {
       const isSameProgram = name === command.name && (name !== undefined || file?.path === command.file?.path);
       return !actions && isSameProgram && words.every((word) => command.words.includes(word));
     });
-  if (held.length > 0 && held.every(isSwallowed)) return 'whole';
+  if (held.length > 0 && held.every(isSwallowed)) return WHOLE;
   // Any other command may run the held one in its turn.
   const actions = held.flatMap((each) => each.actions ?? []);
   const isBeside = (action: Action): boolean => {
@@ -71,7 +73,7 @@ function problemOfCommand(excepted: HeldCommand[], all: Gathered): Problem {
     return alike.length > 0 && alike.every((each) => isApart(each, action));
   };
   const runsOthers = all.commands.length > held.length;
-  return !runsOthers && excepted.every((each) => each.actions?.every(isBeside)) ? 'never' : undefined;
+  return !runsOthers && excepted.every((each) => each.actions?.every(isBeside)) ? NEVER : undefined;
 }
 
 function mayOverlap(held: HeldPath, excepted: ExceptedPath, world: World): boolean {
@@ -88,9 +90,9 @@ function problemOfPath(excepted: ExceptedPath[], { paths, commands, tools }: Gat
         isAtOrBelow(held.path, each) ||
         (each.glob !== undefined && held.path === each.path && (each.glob === held.glob || EVERYTHING.test(each.glob))),
     );
-  if (paths.length === 0) return tools.length > 0 || commands.some(({ actions }) => actions) ? undefined : 'never';
-  if (paths.every(isSwallowed)) return 'whole';
-  return paths.some((held) => excepted.some((each) => mayOverlap(held, each, world))) ? undefined : 'never';
+  if (paths.length === 0) return tools.length > 0 || commands.some(({ actions }) => actions) ? undefined : NEVER;
+  if (paths.every(isSwallowed)) return WHOLE;
+  return paths.some((held) => excepted.some((each) => mayOverlap(held, each, world))) ? undefined : NEVER;
 }
 
 function problemOfHost(excepted: HeldHost, { hosts, commands, tools, named }: Gathered, world: World): Problem {
@@ -98,19 +100,19 @@ function problemOfHost(excepted: HeldHost, { hosts, commands, tools, named }: Ga
     const connects =
       commands.some(({ actions }) => actions?.some(({ family }) => REQUESTS.includes(family))) ||
       named.some(({ run }) => connectionsOf(run.names, run.call, world));
-    return connects || tools.length > 0 ? undefined : 'never';
+    return connects || tools.length > 0 ? undefined : NEVER;
   }
   const exceptions = { commands: [], paths: [], hosts: [excepted] };
   const isSwallowed = ({ host, port = 0 }: HeldHost): boolean =>
     host === EVERY_HOST
       ? excepted.host === host && (excepted.port ?? port) === port
       : isExceptedHost({ exceptions }, host, port, world);
-  if (hosts.every(isSwallowed)) return 'whole';
+  if (hosts.every(isSwallowed)) return WHOLE;
   // A name may be at a held address, now or later.
   const meets = (held: HeldHost): boolean =>
     hostsReached([held], excepted.host, excepted.port ?? held.port ?? 0, world).length > 0 ||
     (isIP(held.host) > 0 && !isIP(excepted.host));
-  return hosts.some(meets) ? undefined : 'never';
+  return hosts.some(meets) ? undefined : NEVER;
 }
 
 interface ExceptionsSetting extends Setting {
@@ -139,9 +141,7 @@ function add(exception: HoldException, into: Exceptions, all: Gathered, setting:
   const { kind, value } = exception;
   const { world } = setting;
   const refuse = (problem: Problem): void => {
-    if (problem === 'whole') throw new HoldError('it frees all that is held; name a part of that, or place no hold');
-    if (problem)
-      throw new HoldError('it can never apply, as it names nothing that this hold stops; name a part of that');
+    if (problem) throw new HoldError(problem);
   };
   if (value.trim() === '' || value.includes('\0')) throw new HoldError(`it names no ${kind}; give one`);
   if (kind === 'host') {

@@ -24,13 +24,10 @@ function entryModule({ path }: Run, { world }: Setting): string[] {
 
 export function identify(run: Run, hasGrammar: boolean, setting: Setting): Partial<HeldCommand> {
   const found = identifyFile(run, hasGrammar, setting);
-  const grammar = hasGrammar ? setting.grammars.find(run.names)?.grammar : undefined;
-  if (grammar?.source !== undefined) found.grammar = grammar.source;
-  const others = [
-    ...(found.name === undefined ? [] : entryModule(run, setting)),
-    ...(grammar?.source === undefined ? [] : grammar.programs),
-  ];
-  return others.length > 0 ? { ...found, aliases: [...(found.aliases ?? []), ...others] } : found;
+  const { source, programs = [] } = (hasGrammar && setting.grammars.find(run.names)?.grammar) || {};
+  const others = [...(found.name === undefined ? [] : entryModule(run, setting)), ...(source ? programs : [])];
+  const aliases = others.length > 0 ? [...(found.aliases ?? []), ...others] : found.aliases;
+  return { ...found, aliases, grammar: source };
 }
 
 function identifyFile(run: Run, hasGrammar: boolean, { origin, world }: Setting): Partial<HeldCommand> {

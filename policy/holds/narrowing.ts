@@ -3,7 +3,7 @@
 import { isSecretName } from '../../platform/pure/secrets/commands.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { ProgramCall, Reading } from '../grammar/action.ts';
-import { optionWords } from '../match/named-words.ts';
+import { isIncidentalWithValue, optionWords } from '../match/named-words.ts';
 import { heldVariable } from '../match/variables.ts';
 import { ANY } from './placeholders.ts';
 import type { HeldVariable } from './stored-hold.ts';
@@ -17,14 +17,12 @@ function variableIn(word: string): HeldVariable | undefined {
 
 /** Leaves out confirmation, verbosity, format, timing, messages and credentials. */
 export function neededWords(words: string[], program: string): string[] {
-  const unneeded = new Set(
-    optionWords(words, program).flatMap(({ at, name, next, kind }) => {
-      const isSecret = isSecretName(name);
-      if (kind.kind !== 'incidental' && !isSecret) return [];
-      const takesValue = isSecret || (kind.kind === 'incidental' && kind.takesValue);
-      return takesValue && next !== undefined ? [at, at + 1] : at;
-    }),
-  );
+  const places = optionWords(words, program).flatMap((option) => {
+    const { at, name, next, kind } = option;
+    if (next !== undefined && (isSecretName(name) || isIncidentalWithValue(option))) return [at, at + 1];
+    return isSecretName(name) || kind.kind === 'incidental' ? at : [];
+  });
+  const unneeded = new Set(places);
   return words.filter(
     (word, at) => !unneeded.has(at) && word !== ANY && !variableIn(word) && maskSecrets(word) === word,
   );

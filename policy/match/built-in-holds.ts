@@ -133,35 +133,29 @@ function heldKeys({ names, call }: Run, inside: Inside, world: World): string | 
   }
 }
 
-/** Judges the commands of one line, in order. */
-export class BuiltInHolds {
-  readonly #inside: Inside;
-  readonly #world: World;
-  #wasMentioned = false;
+export type BuiltInFindings = (invocation: Invocation, run: Run) => Finding[];
 
-  constructor(inside: Inside, world: World) {
-    this.#inside = inside;
-    this.#world = world;
-  }
-
-  findings({ elsewhere, children }: Invocation, run: Run): Finding[] {
-    const byKeys = heldKeys(run, this.#inside, this.#world);
+/** The result is for the commands of one line, in order. */
+export function builtInFindingsFor(inside: Inside, world: World): BuiltInFindings {
+  let wasMentioned = false;
+  return ({ elsewhere, children }, run) => {
+    const byKeys = heldKeys(run, inside, world);
     if (byKeys === OWN_TERMINAL) {
       return [{ holdId: OWN_TERMINAL, result: 'same', why: 'it types into the pane that this instance runs in' }];
     }
     const { program, args, stdin } = run.call;
     const words = [...args, ...(stdin.from === 'text' ? [stdin.text] : [])];
     const mentions = mentionsPersonCommand(words.map(written).join(' '));
-    this.#wasMentioned ||= mentions;
+    wasMentioned ||= mentions;
     const why = `${elsewhere?.service ?? program} would run it outside the instance`;
     const found: Finding = { holdId: PERSON_COMMAND, result: 'same', why };
     if (byKeys || (elsewhere && run.names.some(isProduct) && needsPerson(args))) return [found];
     if (!run.names.some(isHandOffProgram)) return [];
-    if (stdin.from === 'pipe' && this.#wasMentioned) return [{ ...found, seenBy: 'nothing' }];
+    if (stdin.from === 'pipe' && wasMentioned) return [{ ...found, seenBy: 'nothing' }];
     if (children.length > 0 || !run.names.some((name) => isHandOff([name, ...args.map(written)]))) return [];
     // The parser cannot say what this service runs, so any mention counts.
     const files = [...(/^(at|batch|crontab)$/.test(program) ? args : []), known('-')];
-    const isInFile = files.some((file) => mentionsPersonCommand(contentOf(file, run.call, this.#world)));
+    const isInFile = files.some((file) => mentionsPersonCommand(contentOf(file, run.call, world)));
     return mentions || isInFile ? [found] : [];
-  }
+  };
 }

@@ -54,9 +54,9 @@ export function sharedGitFolder(root: string, world: World): string | undefined 
 export class CommandIndex {
   readonly all: Held[];
   readonly scripts: Held[] = [];
+  readonly scriptsByFileName = new Multimap<string, Held>();
   readonly byFamily = new Multimap<string, Held>();
   readonly #byName = new Multimap<string, Held>();
-  readonly #byFileName = new Multimap<string, Held>();
   readonly #byLine = new Multimap<string, Held>();
   /** One index for a file's path, identity, digest and essence: the four kinds of key cannot collide. */
   readonly #byMark = new Multimap<string, Held>();
@@ -78,18 +78,13 @@ export class CommandIndex {
       if (name === undefined) this.scripts.push(held);
       for (const each of [name ?? [], held.aliases ?? []].flat()) this.#byName.add(plainName(each), held);
       if (!file || held.multiCall) continue;
-      if (name === undefined) this.#byFileName.add(basename(file.path), held);
+      if (name === undefined) this.scriptsByFileName.add(basename(file.path), held);
       for (const line of new Set(file.lines)) this.#byLine.add(line, held);
       if (file.size) this.#sizes.add(file.size);
       for (const mark of [file.path, file.entry, file.identity, file.digest, file.essence]) {
         if (mark !== undefined) this.#byMark.add(mark, held);
       }
     }
-  }
-
-  /** Held scripts with this file name, for a run whose folder is not known. */
-  scriptsNamed(name: string): readonly Held[] {
-    return this.#byFileName.get(name);
   }
 
   /** The held actions of one family. */
@@ -140,7 +135,7 @@ export class CommandIndex {
     const stem = `/${module.replaceAll('.', '/')}`;
     const endings = [`${stem}/__main__.py`, ...(module.includes('.') ? [`${stem}.py`] : [])];
     return endings.flatMap((ending) =>
-      this.scriptsNamed(basename(ending)).filter(({ file }) => file?.path.endsWith(ending)),
+      this.scriptsByFileName.get(basename(ending)).filter(({ file }) => file?.path.endsWith(ending)),
     );
   }
 
@@ -149,7 +144,7 @@ export class CommandIndex {
     const real = destination(path, world);
     yield { list: this.#byMark.get(real), how: basename(real) === basename(path) ? undefined : 'a link to' };
     yield { list: this.#byMark.get(entryOf(path, world)) };
-    const namesakes = this.#byFileName.get(basename(real));
+    const namesakes = this.scriptsByFileName.get(basename(real));
     yield { list: namesakes.filter((held) => this.#isInOtherWorktree(held, real)), how: "another worktree's" };
     const facts = world.stat(real);
     if (facts?.kind !== 'file') return;

@@ -67,8 +67,8 @@ function unplacedScripts({ invocation, run, set, world }: TriedCommand): Finding
   const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
   if (!word || path !== undefined || (isOnPath && !run.call.unknownEnv.includes('PATH'))) return [];
   const fits = ({ file }: Held): boolean => !word.known && (!file || basename(file.path).endsWith(word.suffix));
-  const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
-  return scripts.flatMap((held) => {
+  const { scripts, scriptsByFileName } = set.commands;
+  return (names[0] === undefined ? scripts.filter(fits) : scriptsByFileName.get(names[0])).flatMap((held) => {
     const { result } = compareNamedWords(held, run.call, world);
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'unknown word';

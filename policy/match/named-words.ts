@@ -32,6 +32,8 @@ const SWITCH = /^(?:([\w.:-]+)(?: ?= ?| ))?(?:(yes|true|on|enabled?)|no|false|of
 
 const isOption = (text: string | undefined): boolean => text !== undefined && /^--?[a-zA-Z]/.test(text);
 
+export const isIncidentalWithValue = ({ kind }: OptionWord): boolean => kind.kind === 'incidental' && kind.takesValue;
+
 /** `prod` and `production` name one place. */
 export const longForm = (text: string): string => lookUp(LONG_FORMS, text) ?? text;
 
@@ -60,8 +62,8 @@ export function optionWords(texts: Texts, program?: string): OptionWord[] {
 
 /** The words that are neither an option nor, perhaps, its value. */
 function operandsOf(texts: Texts, options: OptionWord[]): Texts {
-  const takesNext = ({ next, kind }: OptionWord): boolean =>
-    next !== undefined && (kind.kind === 'target' || (kind.kind === 'incidental' && kind.takesValue));
+  const takesNext = (option: OptionWord): boolean =>
+    option.next !== undefined && (option.kind.kind === 'target' || isIncidentalWithValue(option));
   const taken = new Set(options.flatMap((option) => (takesNext(option) ? [option.at, option.at + 1] : option.at)));
   return texts.filter((_, at) => !taken.has(at));
 }
@@ -111,9 +113,7 @@ function spelledAsHeld(held: HeldCommand, args: Word[], given: OptionWord[], sam
 function onlyLooks({ words }: HeldCommand, texts: Texts, given: OptionWord[], wanted: OptionWord[]): boolean {
   const isInert = ({ kind }: OptionWord): boolean => kind.kind === 'inert';
   const isMessage = ({ at }: OptionWord): boolean =>
-    given.some(({ kind, attached, at: before }) => {
-      return before === at - 1 && attached === undefined && kind.kind === 'incidental' && kind.takesValue;
-    });
+    given.some((before) => before.at === at - 1 && before.attached === undefined && isIncidentalWithValue(before));
   if (wanted.some(isInert)) return false;
   if (given.some((option) => isInert(option) && !isMessage(option))) return true;
   const extra = texts[words.length];
@@ -124,13 +124,12 @@ function onlyLooks({ words }: HeldCommand, texts: Texts, given: OptionWord[], wa
 
 /** The hold's words without those that name a target of which the call says nothing. */
 function saidWords({ words, name }: HeldCommand, texts: Texts, wanted: OptionWord[], given: OptionWord[]): string[] {
+  const initialOf = (option: OptionWord): string | undefined => option.name.replace(/^-+/, '')[0];
   const isUnsaid = (option: OptionWord): boolean =>
     option.kind.kind === 'target' &&
     !switchIn(option.attached ?? option.next) &&
     (option.attached !== undefined || (option.next !== undefined && !texts.includes(option.next))) &&
-    !given.some(
-      (each) => each.name === option.name || each.name.replace(/^-+/, '')[0] === option.name.replace(/^-+/, '')[0],
-    );
+    !given.map(initialOf).includes(initialOf(option));
   const unsaid = wanted.filter(isUnsaid).flatMap(({ at, next }) => (next === undefined ? at : [at, at + 1]));
   const said = words.filter((_, at) => !unsaid.includes(at));
   const operands = operandsOf(words, wanted);

@@ -40,10 +40,7 @@ export class ScriptsRead {
         return undefined;
       }
     };
-    this.context = {
-      readFile,
-      follows: filter && ((text, path) => filter.isWorthReading(text, path)),
-      foldsNames: world.foldsNames,
-    };
+    const follows = filter?.isWorthReading.bind(filter);
+    this.context = { readFile, follows, foldsNames: world.foldsNames };
   }
 }

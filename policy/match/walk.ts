@@ -17,7 +17,7 @@ import { holdsReadOnWire } from '../messages/clients.ts';
 import { type ReadWatch, reportProgramReads, reportShellReads } from '../reads/findings.ts';
 import type { ExamineOptions, TreeNode, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
-import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
+import { BUILT_IN_HOLDS, type BuiltInFindings, builtInFindingsFor } from './built-in-holds.ts';
 import { Evidence } from './evidence.ts';
 import type { Finding } from './finding.ts';
 import type { FoundGrammar } from './former-grammars.ts';
@@ -78,7 +78,7 @@ export class Walk {
   readonly #settings: WalkSettings;
   readonly #sessions: Sessions;
   readonly #written: WrittenFiles;
-  readonly #builtIn: BuiltInHolds | undefined;
+  readonly #builtIn: BuiltInFindings | undefined;
   /** Absent where held reads are not looked for. */
   readonly #readWatch: ReadWatch | undefined;
   readonly #scopes = new Map<Invocation, Scope>();
@@ -104,7 +104,7 @@ export class Walk {
     const watch = settings.missesReads ? 'nothing' : settings.gated ? 'trap' : 'check';
     this.#readWatch = set.holdsReads && !settings.isCarried ? watch : undefined;
     this.#written = new WrittenFiles(world);
-    this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
+    this.#builtIn = settings.inside && builtInFindingsFor(settings.inside, world);
   }
 
   line(parsed: Parsed, scope: Scope): TreeNode[] {
@@ -198,15 +198,14 @@ export class Walk {
   }
 
   #matchLines(run: Run | undefined, visit: Visit): void {
-    const { lines } = this.#set;
     const { scripts, isCarried } = this.#settings;
-    const { invocation, scope } = visit;
+    const { invocation, scope, set } = visit;
     const whole = this.#hasReadText || isCarried || scope.root ? undefined : scripts.texts.get(undefined);
     this.#hasReadText = true;
     const given = isShell(invocation) && !isOnOtherFiles(invocation) ? invocation.argv.slice(1).map(textOf) : [];
     for (const text of [whole, ...given])
-      if (text !== undefined) this.evidence.report(lines.inText(text), visit, stepOf(text).text);
-    if (run) this.evidence.report(lines.inCommand(invocation, run.names), visit);
+      if (text !== undefined) this.evidence.report(set.lines.inText(text), visit, stepOf(text).text);
+    if (run) this.evidence.report(set.lines.inCommand(invocation, run.names), visit);
   }
 
   #search(run: Run, visit: Visit): void {
@@ -266,7 +265,7 @@ export class Walk {
     const builtIn = this.#builtIn;
     const about = (): { holdId: string }[] =>
       isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];
-    if (builtIn) this.#asking(visit, () => this.evidence.report(builtIn.findings(visit.invocation, run), visit), about);
+    if (builtIn) this.#asking(visit, () => this.evidence.report(builtIn(visit.invocation, run), visit), about);
   }
 
   #compare(unread: Omit<TriedCommand, 'reading'>, found: FoundGrammar | undefined): void {
