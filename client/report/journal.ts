@@ -11,7 +11,7 @@ import type { Report } from '../../platform/pure/report/tally.ts';
 import { maskAll } from '../../platform/pure/secrets/mask.ts';
 import { isSealed, JOURNAL_NAME, JOURNAL_VERSION, parseRecord } from '../journal-line.ts';
 import { type Foresight, OverviewReader } from './overview.ts';
-import { type Period, Runs } from './runs.ts';
+import { isIn, type Period, Runs } from './runs.ts';
 
 export interface Scope extends Period {
   /** Its current path. Every project, if absent. */
@@ -86,7 +86,7 @@ export function* readRuns(home: string, scope: Scope, rest: Pick<Report, 'overvi
         if (record.kind === 'launch') {
           record.project = presentPath(record, moves);
           if (scope.project !== undefined && record.project !== scope.project) continue;
-          if (!record.effects && record.at >= (scope.since ?? '') && record.at <= (scope.until ?? record.at)) weaker++;
+          if (!record.effects && isIn(scope, record.at)) weaker++;
         }
         runs.take(record);
         overview.take(record, isInScope);

@@ -4,6 +4,7 @@ import { isTransition } from '../../model/move-rules.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from '../../model/records.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
+import { OpenMoves } from './open-moves.ts';
 
 /** The records of one attempt follow each other closely. */
 const RECENT_ATTEMPTS = 256;
@@ -41,12 +42,7 @@ interface Named {
   isBypassed: boolean;
 }
 
-interface Waiting {
-  id: string;
-  run: Run;
-  at: string;
-  holds: string[];
-}
+const secondsBetween = (from: string, to: string): number => Math.max(0, Date.parse(to) - Date.parse(from)) / 1000;
 
 function add({ row: { counts } }: Run, counter: Counter, amount = 1): void {
   counts[counter] = (counts[counter] ?? 0) + amount;
@@ -64,9 +60,7 @@ export class Runs {
   private readonly runs = new Map<string, Run>();
   private readonly named = new Map<string, Named>();
   private readonly promised = new Map<string, Run>();
-  private readonly waiting = new Map<string, Waiting>();
-  /** By each of its holds that is not yet released. */
-  private readonly objections = new Map<string, Waiting>();
+  private readonly waiting = new OpenMoves<{ run: Run; at: string }>();
 
   /** `mayBeAnswered` is false for a move or a hold that no later record resolves, upholds or releases. */
   constructor(period: Period, onRow: (row: RunRow) => void, mayBeAnswered: (id: string) => boolean = () => true) {
@@ -77,12 +71,10 @@ export class Runs {
 
   /** A run is counted only if its launch is taken. */
   take(record: JournalRecord): void {
+    for (const { run, at } of this.waiting.take(record)) this.answer(run, secondsBetween(at, record.at));
     if (record.kind === 'launch') this.launch(record);
     else if (record.kind === 'hold') this.hold(record);
     else if (record.kind === 'wake') this.wake(record.hold);
-    else if (record.kind === 'release' && !record.once && !record.until) this.release(record);
-    else if (record.kind === 'uphold') this.answer(record.move, record.at);
-    else if (record.kind === 'resolve') for (const move of record.moves) this.answer(move, record.at);
     else if (record.kind === 'settle') this.settle(record.move);
     else if ('instance' in record && record.instance) {
       const run = this.runs.get(record.instance);
@@ -143,11 +135,9 @@ export class Runs {
       run.unfinished++;
     }
     if (move === 'archive') return;
-    const waiting = { id, run, at, holds: holds.map((hold) => hold.id) };
     add(run, 'answers.waiting');
-    if (![id, ...waiting.holds].some(this.mayBeAnswered)) return;
-    this.waiting.set(id, waiting);
-    for (const hold of waiting.holds) this.objections.set(hold, waiting);
+    if (![made, ...holds].some((each) => this.mayBeAnswered(each.id))) return;
+    this.waiting.add(id, { run, at }, holds);
     run.unfinished++;
   }
 
@@ -167,17 +157,12 @@ export class Runs {
     add(run, isAnswered ? `asks.${how}` : 'asks.unanswered');
     if (!isAnswered) return;
     row.askSeconds ??= [];
-    row.askSeconds.push(Math.max(0, Date.parse(at) - Date.parse(ask.at)) / 1000);
+    row.askSeconds.push(secondsBetween(ask.at, at));
     row.allowed ??= {};
     if (how === 'released') for (const hold of ask.holds) row.allowed[hold] = (row.allowed[hold] ?? 0) + 1;
   }
 
-  private hold({ at, by, holds, replaces }: RecordOf<'hold'>): void {
-    const objection = replaces && this.objections.get(replaces);
-    if (objection) {
-      objection.holds.push(...holds.map(({ id }) => id));
-      for (const { id } of holds) this.objections.set(id, objection);
-    }
+  private hold({ at, by, holds }: RecordOf<'hold'>): void {
     const run = by.kind === 'agent' ? this.runs.get(by.instance) : undefined;
     if (run && this.counts(run, at)) this.name(run, holds);
   }
@@ -236,21 +221,10 @@ export class Runs {
     this.closeIfDone(run);
   }
 
-  private release({ hold, at }: RecordOf<'release'>): void {
-    const objection = this.objections.get(hold);
-    this.objections.delete(hold);
-    if (objection?.holds.every((each) => !this.objections.has(each))) this.answer(objection.id, at);
-  }
-
-  private answer(move: string | undefined, at: string): void {
-    const waiting = move && this.waiting.get(move);
-    if (!waiting) return;
-    const { id, run, holds } = waiting;
-    this.waiting.delete(id);
-    for (const hold of holds) this.objections.delete(hold);
+  private answer(run: Run, seconds: number): void {
     add(run, 'answers.waiting', -1);
     add(run, 'answers.answered');
-    run.row.answerSeconds.push(Math.max(0, Date.parse(at) - Date.parse(waiting.at)) / 1000);
+    run.row.answerSeconds.push(seconds);
     run.unfinished--;
     this.closeIfDone(run);
   }

@@ -17,7 +17,8 @@ function cell(text: string): string {
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-type Column = [name: string, read: (row: RunRow) => string | number];
+/** Undefined is for what a run does not have, and gives an empty cell. */
+type Column = [name: string, read: (row: RunRow) => string | number | undefined];
 
 const counted = (counter: Counter): Column => [counter, (row) => row.counts[counter] ?? 0];
 const totalOf = (seconds: number[] = []): number => Number(seconds.reduce((sum, each) => sum + each, 0).toFixed(3));
@@ -25,13 +26,13 @@ const totalOf = (seconds: number[] = []): number => Number(seconds.reduce((sum, 
 /** A new column goes last, since a reader may go by position. */
 const COLUMNS: Column[] = [
   ['instance', (row) => row.instance],
-  ['task', (row) => row.task ?? ''],
-  ...GROUPINGS.map((by): [string, (row: RunRow) => string] => [by, (row) => keyOf(row, by)]),
+  ['task', (row) => row.task],
+  ...GROUPINGS.map((by): Column => [by, (row) => keyOf(row, by)]),
   ['hostVersion', (row) => row.hostVersion ?? UNKNOWN],
   ['instructionsHash', (row) => row.instructionsHash ?? UNKNOWN],
   ['startedAt', (row) => row.startedAt ?? UNKNOWN],
-  ['endedAt', (row) => row.endedAt ?? ''],
-  ['endedBy', (row) => row.endedBy ?? ''],
+  ['endedAt', (row) => row.endedAt],
+  ['endedBy', (row) => row.endedBy],
   ...COUNTERS.filter((counter) => !counter.startsWith('asks.')).map(counted),
   ['answers.totalSeconds', (row) => totalOf(row.answerSeconds)],
   ...ASK_COUNTERS.map(counted),
@@ -42,5 +43,5 @@ export const CSV_HEAD = `${COLUMNS.map(([name]) => name).join(',')}\r\n`;
 
 export function csvLine(row: RunRow): string {
   const values = COLUMNS.map(([, read]) => read(row));
-  return `${values.map((value) => (typeof value === 'number' ? value : cell(value))).join(',')}\r\n`;
+  return `${values.map((value) => (typeof value === 'string' ? cell(value) : value)).join(',')}\r\n`;
 }
