@@ -54,8 +54,9 @@ export function daemonLine({ pid, version, home }: DaemonFacts): Line {
   return `The daemon is running (pid ${pid}, version ${plainLine(version)}) in ${plainLine(home)}`;
 }
 
-function foldedLines(ended: InstanceView[]): Line[] {
-  const latest = ended.toSorted((a, b) => Date.parse(a.endedAt ?? '') - Date.parse(b.endedAt ?? '')).at(-1);
+function foldedLines(instances: InstanceView[]): Line[] {
+  const ended = instances.filter((each): each is InstanceView & { endedAt: string } => each.endedAt !== undefined);
+  const latest = ended.toSorted((a, b) => Date.parse(a.endedAt) - Date.parse(b.endedAt)).at(-1);
   if (!latest) return [];
   return [
     `${count(ended.length, 'instance')} ended lately; \`agency-hold status --all\` lists ${ended.length === 1 ? 'it' : 'them'}.`,
@@ -78,7 +79,7 @@ export function statusLines(
     ]),
     inboxLines(waiting),
     ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
-    foldedLines(withEnded ? [] : instances.filter(({ endedAt }) => endedAt)),
+    foldedLines(withEnded ? [] : instances),
     ...hubs.map(hubLines),
     [daemonLine(daemon)],
   ]);
@@ -122,7 +123,7 @@ function recordLines(record: InstanceRecord): Line[] {
       ...instanceLines({ ...record.instance, leftovers: [] }),
       ...prose('note', record.note),
       ...gitLines(record.git),
-      ...field('transcript', transcript ? [transcript] : []),
+      ...field('transcript', transcript || undefined),
     ],
     summaryLines(record),
     ...record.moves.map(moveLines),

@@ -1,6 +1,8 @@
 // Moves and waiting items, as lines of output. The full-screen inbox shows the same facts.
+
 import type { InboxItem, MoveView, StopReport } from '../client/views.ts';
 import { GRANT_STAYS } from '../model/grant-stays.ts';
+import { takesOwnWords } from '../model/offers.ts';
 import {
   ago,
   author,
@@ -116,8 +118,7 @@ function nextSteps({ id, move, actions }: InboxItem): string[] {
   return actions.flatMap((action) => {
     if (action === 'once') return `agency-hold release ${shortId(id)} --once`;
     const command = `agency-hold ${action} ${shortId(id)}`;
-    if (move?.kind !== 'flag') return action === 'answer' ? `${command} TEXT` : command;
-    // A flag takes no free text.
+    if (!move || takesOwnWords(move)) return action === 'answer' ? `${command} TEXT` : command;
     if (action === 'answer') return move.options.length > 0 ? `${command} NUMBER` : [];
     return action === 'resume' ? `${command}  # ${RESUME_A_FLAG}` : command;
   });

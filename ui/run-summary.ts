@@ -19,12 +19,13 @@ const WHY_UNKNOWN: Record<FilesUnknown['unknown'], string> = {
 };
 
 /** A heading, some of the things that it is about, and how many there are in all. */
-type Part = [heading: string, items: string[], total: number];
+type HeadedList = [heading: string, items: string[], total: number];
 
 const short = (text: string): string => plainLine(shortened(text, ITEM_LENGTH));
-const partOf = (heading: string, items: string[]): Part[] => (items.length > 0 ? [[heading, items, items.length]] : []);
+const partOf = (heading: string, items: string[]): HeadedList[] =>
+  items.length > 0 ? [[heading, items, items.length]] : [];
 
-function filesPart({ files, sharedWith }: RunSummary): Part[] {
+function filesPart({ files, sharedWith }: RunSummary): HeadedList[] {
   if ('unknown' in files) return [[`files changed: unknown, because ${WHY_UNKNOWN[files.unknown]}`, [], 0]];
   if (files.count === 0 && !files.isRough) return [];
   const others = `${sharedWith.slice(0, 3).map(shortId).join(', ')}${sharedWith.length > 3 ? ' and others' : ''}`;
@@ -36,7 +37,7 @@ function filesPart({ files, sharedWith }: RunSummary): Part[] {
   return [[heading.join(', '), files.listed.map(({ change, path }) => `${change} ${short(path)}`), files.count]];
 }
 
-function partsOf({ leftovers, endedBy }: InstanceView, summary: RunSummary): Part[] {
+function partsOf({ leftovers, endedBy }: InstanceView, summary: RunSummary): HeadedList[] {
   const { refusals, refused, openMoves, handedOff, containers } = summary;
   const processes = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
   const moves = openMoves.map((move) => `${moveTitle(move)}${move.text ? `: ${quoted(move.text)}` : ''}`);

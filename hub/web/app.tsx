@@ -11,7 +11,7 @@ import { History } from './screens/history.tsx';
 import { Holds } from './screens/holds.tsx';
 import { Inbox } from './screens/inbox.tsx';
 import { ItemOrKept } from './screens/kept.tsx';
-import { Report } from './screens/report.tsx';
+import { TeamReport } from './screens/report.tsx';
 import { Settings } from './screens/settings.tsx';
 import { Join, SignIn, SignInAgain } from './screens/sign-in.tsx';
 import { address } from './state/address.ts';
@@ -30,7 +30,7 @@ const SCREENS: { path: string; show: FunctionComponent<{ id: string }>; tab?: [s
   { path: 'agents', show: Agents, tab: ['Agents', 'agent'] },
   { path: 'history', show: History, tab: ['History', 'history'] },
   { path: 'settings', show: Settings, tab: ['Settings', 'settings'] },
-  { path: 'report', show: Report },
+  { path: 'report', show: TeamReport },
   { path: 'item', show: ItemOrKept },
 ];
 

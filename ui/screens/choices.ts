@@ -3,7 +3,8 @@
 import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { optionNamed } from '../../model/move-rules.ts';
-import { ACTIONS, type ChoiceKind, holderNames, RESUME_A_FLAG } from '../../model/phrases.ts';
+import { actionLabel, takesOwnWords } from '../../model/offers.ts';
+import { ACTIONS, type ChoiceKind, holderNames } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { capital } from '../../platform/pure/text.ts';
 import { readDuration } from '../times.ts';
@@ -58,17 +59,13 @@ export function typedOption(item: InboxItem, line: string): Choice | undefined {
   return number === undefined ? undefined : optionsOf(item)[number - 1];
 }
 
-/** The item's choices other than those options. A flag takes no free text. */
+/** The item's choices other than those options. */
 export function actionsOf({ move, actions, ask }: InboxItem): Choice[] {
   if (ask) return ABOUT_AN_ATTEMPT;
-  const isFlag = move?.kind === 'flag';
   return actions
-    .filter((action) => !(isFlag && action === 'answer'))
+    .filter((action) => action !== 'answer' || takesOwnWords(move))
     .flatMap((action): Keyed[] => (action === 'release' ? ['lift', action] : [action]))
-    .map((action) => {
-      const label = isFlag && action === 'resume' ? RESUME_A_FLAG : ACTIONS[action].label;
-      return { key: KEYS[action], label, action };
-    });
+    .map((action) => ({ key: KEYS[action], label: actionLabel(action, move), action }));
 }
 
 /** What the person must still type for it, if anything. */

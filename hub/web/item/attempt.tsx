@@ -6,7 +6,7 @@ import type { Order, Presence, TeamHold, TeamInstance } from '../../../client/hu
 import { Acting, Button } from '../parts/controls.tsx';
 import { Ordered } from '../parts/order.tsx';
 import { Note } from '../parts/states.tsx';
-import { Age, Long, Place } from '../parts/text.tsx';
+import { Age, Long, Origin } from '../parts/text.tsx';
 import { itemAddress } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
@@ -34,9 +34,7 @@ export function Attempts({ instance, machine, under }: Props): VNode {
     <div role="status">
       {order && (
         <Ordered order={order} machine={machine}>
-          {() => (
-            <Note is="done" title={order.kind === 'release' ? 'It went on, and the hold stays.' : 'It was refused.'} />
-          )}
+          <Note is="done" title={order.kind === 'release' ? 'It went on, and the hold stays.' : 'It was refused.'} />
         </Ordered>
       )}
     </div>
@@ -76,7 +74,7 @@ function Asker({ hold: { project, id: under }, id }: { hold: TeamHold; id: strin
   if (!instance) return null;
   return (
     <div class="stack">
-      <Place agent={whoRuns(instance)} />
+      <Origin agent={whoRuns(instance)} />
       <Attempts instance={instance} machine={machine} under={under} />
       {instance.asks && <p class="quiet">That decides this one attempt. The choices below are about the hold.</p>}
     </div>

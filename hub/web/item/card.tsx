@@ -4,13 +4,14 @@ import type { VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
 import { isConfirmed, ordersToShow } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
+import { claimedIn } from '../../../model/offers.ts';
 import { moveDid } from '../../../model/phrases.ts';
 import { Away } from '../parts/away.tsx';
 import { Acting, Button } from '../parts/controls.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Ordered } from '../parts/order.tsx';
 import { MOVE_LOOKS, type Tone, toned } from '../parts/states.tsx';
-import { Age, Long, Place, Text } from '../parts/text.tsx';
+import { Age, Long, Origin, Text } from '../parts/text.tsx';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { useCell } from '../state/cell.ts';
 import { useIsNear, useQuery } from '../state/hooks.ts';
@@ -18,10 +19,10 @@ import { changes } from '../state/live.ts';
 import { useMayAct } from '../state/overview.ts';
 import { visible } from '../words.ts';
 import { Attempts, AttemptsUnder } from './attempt.tsx';
-import { Choices, claimedIn } from './choices.tsx';
+import { Choices } from './choices.tsx';
 import { Held } from './hold.tsx';
 import { Repair } from './naming.tsx';
-import { Offers, PassFor, Refusals } from './refused.tsx';
+import { Refusals } from './refused.tsx';
 import { Result, Stopped } from './result.tsx';
 
 const REFUSALS_IN_LIST = 3;
@@ -90,7 +91,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
         </span>
         <h2 id={title}>{isWhole ? heading : <a href={itemAddress(item)}>{heading}</a>}</h2>
         {!hasAttempts && <Age at={item.at} />}
-        <Place project={project} agent={item.who} machine={machine?.name} />
+        <Origin project={project} agent={item.who} machine={machine?.name} />
       </header>
       <div class="stack">
         {words && <Long as="blockquote" of={words} />}
@@ -109,9 +110,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
           {item.stops
             ?.flatMap((each) => ordersToShow(each, 'stop'))
             .map((order) => (
-              <Ordered order={order} machine={order.machine.id === machine?.id ? machine : undefined}>
-                {() => null}
-              </Ordered>
+              <Ordered order={order} machine={order.machine.id === machine?.id ? machine : undefined} />
             ))}
         </div>
         {!move && instance && <Attempts instance={instance} machine={machine} />}
@@ -119,17 +118,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
         {isAway && <Away project={project} machine={machine} canPutAway={item.canPutAway} />}
         {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
         {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}
-        <Acting>
-          {isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}
-          {isOpen && mayAct && claimedIn(item).length === 0 && (
-            <>
-              <PassFor item={item} onDecided={onDecided} />
-              {open.map((hold) => (
-                <Offers hold={hold} />
-              ))}
-            </>
-          )}
-        </Acting>
+        <Acting>{isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}</Acting>
         {isOpen && !mayAct && <p class="quiet">You are a viewer of this project, so someone else must decide.</p>}
         {isForTerminal && <p class="quiet">This can be dealt with only in the terminal on {visible(machine.name)}.</p>}
         {onClear && <Button does={async () => onClear()}>Clear</Button>}

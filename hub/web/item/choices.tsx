@@ -3,17 +3,19 @@
 import type { VNode } from 'preact';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
-import type { TeamHold, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import type { TeamItem } from '../../../client/hub/views.ts';
 import type { Answer } from '../../../model/move-rules.ts';
+import { actionLabel, claimedIn, takesOwnWords } from '../../../model/offers.ts';
 import { waitingInstances } from '../../../model/own-pass.ts';
-import { ACTIONS, RESUME_A_FLAG } from '../../../model/phrases.ts';
+import { whoName } from '../../../model/who.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Button, Field, Fold, Form, makeSure } from '../parts/controls.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
 import { Long, Text } from '../parts/text.tsx';
-import { call, type Problem } from '../state/api.ts';
+import { call, type Problem, subjectOf } from '../state/api.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { useDraft } from '../state/storage.ts';
+import { Offers } from './naming.tsx';
 import { makeSureOfStop } from './stop.tsx';
 
 type LetGo = Omit<RouteRequest<'POST /v1/let-go'>, 'project' | 'id'>;
@@ -24,17 +26,12 @@ const RELEASES = [
   ['good', undefined],
 ] as const;
 
-/** The item's move and holds that a machine says were let go there. */
-export const claimedIn = ({ move, holds }: TeamItem): (TeamHold | TeamMove)[] =>
-  [move ?? [], holds].flat().filter(({ claim }) => claim);
-
 /** `onDecided` runs whether the choice won or lost, so that the item shows who did. */
 export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Promise<void> }): VNode {
-  const { project, id, move, actions } = item;
-  const subject = { project, id, after: item.choice?.id ?? null };
+  const { project, id, move, actions, refused = [] } = item;
+  const subject = subjectOf(item);
   const draft = useDraft(`${project} ${id}`);
   const text = draft[0].trim() || undefined;
-  const isFlag = move?.kind === 'flag';
   const submit = async (request: Promise<unknown>): Promise<void> => {
     const problem = await request.then(
       () => draft[1](''),
@@ -44,17 +41,17 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
     if (problem?.code !== 'cancelled') await onDecided();
     if (problem) throw problem;
   };
-  const makeSureOfLosingText = async (): Promise<void> => {
-    if (text) await makeSure('Go on without what you typed?', <Long as="blockquote" of={text} />, 'Go on without it');
-  };
   const letGo = async (purpose: string, how: LetGo): Promise<void> => {
-    if (!how.text) await makeSureOfLosingText();
+    if (text && !how.text)
+      await makeSure('Go on without what you typed?', <Long as="blockquote" of={text} />, 'Go on without it');
     return submit(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
   };
   const uphold = (): Promise<void> => submit(call('POST /v1/uphold', { ...subject, text }));
   const answer = (given: Partial<Answer>): Promise<void> => letGo('answer', { action: 'answer', ...given });
-  const takesNote = (action: LetGo['action']): boolean => action === 'unlock' || (action === 'resume' && !isFlag);
-  const offer = (action: LetGo['action'], look?: 'primary', label = ACTIONS[action].label): VNode => (
+  const passFor = (instance: string): Promise<void> => letGo('release once', { action: 'once', instance });
+  const takesNote = (action: LetGo['action']): boolean =>
+    action === 'unlock' || (action === 'resume' && takesOwnWords(move));
+  const offer = (action: LetGo['action'], look?: 'primary', label = actionLabel(action, move)): VNode => (
     <Button look={look} does={() => letGo(label, { action, text: takesNote(action) ? text : undefined })}>
       {capital(label)}
     </Button>
@@ -66,7 +63,7 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
   const open = item.holds.filter((hold) => !hold.released);
   const isDormant = open.length > 0 && open.every(({ reading }) => reading?.dormant);
 
-  const ids = claimedIn(item).map((each) => each.id);
+  const ids = claimedIn(item);
   const confirm = (): Promise<void> => submit(callSignedIn('confirm', 'POST /v1/confirm', { project, ids }));
   if (ids.length > 0)
     return (
@@ -86,7 +83,7 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
             <Text of={option} />
           </Button>
         ))}
-      {can('answer') && !isFlag && (
+      {can('answer') && takesOwnWords(move) && (
         <div class="reply">
           <Form
             verb="Send"
@@ -106,7 +103,7 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
           offer('once', 'primary')}
         {can('release') && isDormant && offer('release')}
         {can('uphold') && <Button does={uphold}>Uphold</Button>}
-        {can('resume') && (isFlag ? offer('resume', undefined, RESUME_A_FLAG) : offer('resume', 'primary'))}
+        {can('resume') && offer('resume', move?.kind === 'flag' ? undefined : 'primary')}
         {can('unlock') && offer('unlock', 'primary')}
       </div>
       {can('release') && !isDormant && (
@@ -136,6 +133,22 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
           </Button>
         )}
       </div>
+      {/* With one refused instance, Release once is already for that one. */}
+      {can('once') && refused.length > 1 && (
+        <>
+          <p class="quiet">
+            {refused.length} agents were refused. Release once is for the first that tries again, unless you choose:
+          </p>
+          {refused.map((who) => (
+            <Button key={who.instance} look="option" does={() => passFor(who.instance)}>
+              Release once for <Text of={whoName(who)} />
+            </Button>
+          ))}
+        </>
+      )}
+      {open.map((hold) => (
+        <Offers hold={hold} />
+      ))}
     </>
   );
 }

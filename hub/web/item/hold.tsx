@@ -1,7 +1,7 @@
 // A hold: exactly what it stops, and how to put another in its place.
 import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
-import { ASKS, holderNames, holdName, releaseExtent, standing } from '../../../model/phrases.ts';
+import { ASKS, holdName, standing } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Badge, Note } from '../parts/states.tsx';
 import { Long, Message } from '../parts/text.tsx';
@@ -9,41 +9,6 @@ import { itemAddress } from '../state/address.ts';
 import { moment } from '../words.ts';
 
 const TONES = { held: 'red', once: 'green', lifted: 'green', released: 'grey' } as const;
-
-/** The hold's name, or that of some of its steps. */
-function nameOfSteps(hold: TeamHold, steps?: number[]): string {
-  const texts = hold.reading?.steps;
-  return steps && texts && steps.length < texts.length
-    ? steps.map((step) => texts[step - 1]).join(' and ')
-    : holdName(hold);
-}
-
-/** What has become of the hold's latest pass or timed release, in a sentence that names the hold. */
-export function releaseLine(hold: TeamHold): string | undefined {
-  const own = (hold.ownPasses ?? []).map((pass) => {
-    const left = pass.steps.filter((step) => !pass.used.includes(step));
-    return `${pass.by}'s pass for ${nameOfSteps(hold, left)} is still open, for ${holderNames([pass])} alone.`;
-  });
-  return [...own, sharedReleaseLine(hold) ?? []].flat().join(' ') || undefined;
-}
-
-function sharedReleaseLine(hold: TeamHold): string | undefined {
-  const { pass, lifted, standing: state } = hold;
-  const given = pass ?? lifted;
-  if (!given) return undefined;
-  const until = given.until && moment(given.until);
-  const name = nameOfSteps(hold, pass?.steps ?? (given.step ? [given.step] : undefined));
-  if (pass?.takenBy && pass.open?.length && state !== 'held')
-    return `${pass.by}'s pass for ${nameOfSteps(hold, pass.open)} is still open, on ${pass.takenBy.name} alone.`;
-  const used = (pass?.shares ?? [])
-    .map(({ steps, machine }) => `The pass for ${nameOfSteps(hold, steps)} was used on ${machine.name}. `)
-    .join('');
-  if (pass?.takenBy) return `${used}The pass for ${name} was used on ${pass.takenBy.name}. The hold stays.`;
-  if (state === 'held') return `The release of ${name} has ended, and it is held again.`;
-  return pass
-    ? `${used}${pass.by}'s pass for ${name} is still open.`
-    : `${given.by} has released ${name}${releaseExtent({ until })}.`;
-}
 
 /** What the hub has on record. It never says "held": only the hold's own page knows on which machines that is true. */
 export function HoldBadge({ hold }: { hold: TeamHold }): VNode {

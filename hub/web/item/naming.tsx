@@ -1,15 +1,18 @@
-// The fields in which a person names a hold, to place it or to put it in the place of a dormant one.
+// How a person names a hold: to place it, or to put it in the place of another.
+
 import type { VNode } from 'preact';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { TeamHold } from '../../../client/hub/views.ts';
-import { type Terms, termsOf } from '../../../model/hold-terms.ts';
+import type { HoldSpec } from '../../../model/hold.ts';
+import { specOf, type Terms, termsOf } from '../../../model/hold-terms.ts';
 import { EXCEPTION_KINDS, type HoldKind } from '../../../model/kinds.ts';
 import { holdName } from '../../../model/phrases.ts';
 import { Acting, Button, capitalised, Field, Fold, Form, Segments, VERBATIM } from '../parts/controls.tsx';
 import { Code } from '../parts/text.tsx';
 import { go, itemAddress } from '../state/address.ts';
+import { subjectOf } from '../state/api.ts';
 import { callSignedIn } from '../state/sign-in.ts';
-import { useDraft } from '../state/storage.ts';
+import { forgetDrafts, useDraft } from '../state/storage.ts';
 
 type Name = Pick<TeamHold, 'kind' | 'value'>;
 
@@ -17,7 +20,6 @@ type Name = Pick<TeamHold, 'kind' | 'value'>;
 interface Drafted<Value> {
   value: Value;
   fields: VNode;
-  clear(): void;
 }
 
 const HINTS: Record<HoldKind, string> = {
@@ -36,10 +38,6 @@ export function useHoldName(draft: string, label: string, initial: HoldKind = 'c
   const kind = (chosen || initial) as HoldKind;
   return {
     value: { kind, value: text[0].trim() },
-    clear() {
-      choose('');
-      text[1]('');
-    },
     fields: (
       <>
         <Segments label="Kind" state={[kind, choose]} options={capitalised(Object.keys(HINTS))} />
@@ -65,10 +63,6 @@ export function useTerms(draft: string): Drafted<Terms> {
   );
   return {
     value: termsOf({ except, ask: asks !== '' }),
-    clear() {
-      setAsks('');
-      for (const { text } of lists) text[1]('');
-    },
     fields: (
       <>
         <Segments
@@ -98,15 +92,26 @@ export function useTerms(draft: string): Drafted<Terms> {
   };
 }
 
+/** Goes to the new hold. It keeps all of the old one that `changes` does not name. */
+async function replaceHold(purpose: string, hold: TeamHold, changes: Partial<HoldSpec>): Promise<void> {
+  const placed = await callSignedIn(purpose, 'POST /v1/replace', { ...subjectOf(hold), ...specOf(hold), ...changes });
+  forgetDrafts(`${hold.project} ${hold.id} `);
+  go(itemAddress(placed));
+}
+
+/** The exceptions that would have let the latest refused attempt through. */
+export function Offers({ hold }: { hold: TeamHold }): VNode[] {
+  const { except = [], offers = [] } = hold;
+  return offers.map((offer) => (
+    <Button look="option" does={() => replaceHold('add this exception', hold, { except: [...except, offer] })}>
+      Keep holding <Code of={holdName(hold)} />, except <Code of={holdName(offer)} />
+    </Button>
+  ));
+}
+
 export function Repair({ hold }: { hold: TeamHold }): VNode {
-  const { project, id } = hold;
-  const name = useHoldName(`${project} ${id}`, 'Hold this instead', hold.kind);
-  const replace = async (by: Name): Promise<void> => {
-    const asked = { project, id, after: hold.choice?.id ?? null, ...by, ...termsOf(hold) };
-    const placed = await callSignedIn('replace this hold', 'POST /v1/replace', asked);
-    name.clear();
-    go(itemAddress(placed));
-  };
+  const name = useHoldName(`${hold.project} ${hold.id}`, 'Hold this instead', hold.kind);
+  const replace = (by: Name): Promise<void> => replaceHold('replace this hold', hold, by);
   return (
     <Acting>
       {hold.reading?.suggestions?.map((each) => (

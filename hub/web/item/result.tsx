@@ -4,11 +4,11 @@ import { isConfirmed, type ShownItem } from '../../../client/hub/inbox.ts';
 import type { Claim, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
 import { isObjection } from '../../../model/move-rules.ts';
 import { ACTIONS, holderNames, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
+import { releaseLine } from '../../../model/release-line.ts';
 import { capital, count } from '../../../platform/pure/text.ts';
 import { Note } from '../parts/states.tsx';
-import { Code, Long, Message, Text } from '../parts/text.tsx';
+import { Code, Long, Message, Paragraphs, Text } from '../parts/text.tsx';
 import { moment, visible, whyAway } from '../words.ts';
-import { releaseLine } from './hold.tsx';
 
 const FROZEN_IN_SIGHT = 5;
 
@@ -40,7 +40,7 @@ function linesSince({ holds, choice }: TeamItem): string[] {
   return holds.flatMap((hold) => {
     if (hold.released) return [];
     if (hold.choice?.id !== choice?.id) return `That was not about ${holdName(hold)}.`;
-    const line = releaseLine(hold);
+    const line = releaseLine(hold, moment);
     if (line !== undefined) return line;
     if (hold.upheld && choice?.action !== 'uphold')
       return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
@@ -129,7 +129,7 @@ function InForce({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNo
   return (
     <Note is={is} title={title}>
       {choice.text && <Long as="blockquote" of={choice.text} />}
-      {isDone && linesSince(item).map((line) => <p>{visible(line)}</p>)}
+      {isDone && <Paragraphs of={linesSince(item)} />}
       {coverage && coverage.total > 1 && <p>{`Confirmed by ${coverage.confirmed} of ${coverage.total} machines.`}</p>}
       {coverage && <Missing coverage={coverage} />}
     </Note>

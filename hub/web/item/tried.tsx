@@ -4,14 +4,14 @@ import { useEffect } from 'preact/hooks';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
 import { holdName } from '../../../model/phrases.ts';
+import { releaseLine } from '../../../model/release-line.ts';
 import { Ordered } from '../parts/order.tsx';
 import { Failed, Note } from '../parts/states.tsx';
-import { Message } from '../parts/text.tsx';
+import { Message, Paragraphs } from '../parts/text.tsx';
 import { itemAddress } from '../state/address.ts';
 import { useAction, useQuery } from '../state/hooks.ts';
 import { useDraft } from '../state/storage.ts';
-import { visible } from '../words.ts';
-import { releaseLine } from './hold.tsx';
+import { moment } from '../words.ts';
 
 const VERDICTS = {
   clear: ['done', 'Clear: no hold stops it'],
@@ -23,7 +23,7 @@ const VERDICTS = {
 /** Names the pass or timed release of a hold that the command matches, if the hold has one. */
 function whyFree(hold: TeamHold, { id, name }: Order['machine']): string | [] {
   const isClaimed = hold.claims?.some(({ machine }) => machine.id === id);
-  return isClaimed ? `${holdName(hold)} is released on ${name} alone.` : (releaseLine(hold) ?? []);
+  return isClaimed ? `${holdName(hold)} is released on ${name} alone.` : (releaseLine(hold, moment) ?? []);
 }
 
 /** The last command that was tried in this browser, which a reload keeps. */
@@ -51,30 +51,22 @@ export function Tried({ order, askAgain }: { order: Order; askAgain(): Promise<v
   }, [current]);
   const isStale = isBusy || (current !== askedWith && askedWith.startsWith(id));
   if (problem && isStale) return <Failed problem={problem} />;
+  const shown = isStale ? order : (answered ?? order);
+  const { verdict = 'opaque', findings = [] } = shown.outcome?.tried ?? {};
+  const [is, title] = VERDICTS[verdict === 'clear' && findings.length > 0 ? 'released' : verdict];
+  const matched = holds?.filter(({ id }) => findings.some(({ hold }) => hold === id)) ?? [];
   return (
-    <Ordered order={isStale ? order : (answered ?? order)}>
-      {({ tried = { verdict: 'opaque', findings: [] } }) => {
-        const { verdict, findings } = tried;
-        const [is, title] = VERDICTS[verdict === 'clear' && findings.length > 0 ? 'released' : verdict];
-        const passes = holds?.filter(({ id }) => findings.some(({ hold }) => hold === id)) ?? [];
-        return (
-          <Note is={is} title={title}>
-            {findings.map(({ hold, text }) => (
-              <p>
-                <a href={hold && itemAddress({ project, id: hold })}>
-                  <Message of={text} />
-                </a>
-              </p>
-            ))}
-            {passes
-              .flatMap((hold) => whyFree(hold, machine))
-              .map((line) => (
-                <p>{visible(line)}</p>
-              ))}
-            <p>As read on {visible(machine.name)}.</p>
-          </Note>
-        );
-      }}
+    <Ordered order={shown}>
+      <Note is={is} title={title}>
+        {findings.map(({ hold, text }) => (
+          <p>
+            <a href={hold && itemAddress({ project, id: hold })}>
+              <Message of={text} />
+            </a>
+          </p>
+        ))}
+        <Paragraphs of={[...matched.flatMap((hold) => whyFree(hold, machine)), `As read on ${machine.name}.`]} />
+      </Note>
     </Ordered>
   );
 }

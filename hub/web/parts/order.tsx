@@ -10,7 +10,8 @@ const VERBS = { pause: 'pause it', stop: 'stop it', check: 'check it', release: 
 interface Props {
   order: Order;
   machine?: Presence;
-  children: (outcome: NonNullable<Order['outcome']>) => ComponentChildren;
+  /** Shown once the machine has done it. */
+  children?: ComponentChildren;
 }
 
 export function Ordered({ order, machine, children }: Props): VNode {
@@ -23,7 +24,7 @@ export function Ordered({ order, machine, children }: Props): VNode {
         {name} could not {verb}: <Message of={outcome.error} />
       </Note>
     );
-  if (outcome) return <>{children(outcome)}</>;
+  if (outcome) return <>{children}</>;
   return machine?.online === false ? (
     <Note is="warning" title="Not done yet.">
       {visible(whyAway(machine))}. It is asked to {verb} when it is back.

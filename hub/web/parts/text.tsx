@@ -17,6 +17,8 @@ export const Text = ({ of }: { of: string }): VNode => <bdi>{visible(of)}</bdi>;
 
 export const Code = ({ of }: { of: string }): VNode => <code>{visible(of)}</code>;
 
+export const Paragraphs = ({ of }: { of: string[] }): VNode[] => of.map((text) => <p>{visible(text)}</p>);
+
 /** Whole, with its line breaks. A long one is folded, and says how much is left. */
 export function Long({ of, as: Tag }: { of: string; as: 'blockquote' | 'pre' }): VNode {
   const [isOpen, setIsOpen] = useState(false);
@@ -47,7 +49,7 @@ export function Age({ at }: { at: string }): VNode {
   );
 }
 
-export function Place(where: { project?: string; agent?: Who; machine?: string; who?: string }): VNode {
+export function Origin(where: { project?: string; agent?: Who; machine?: string; who?: string }): VNode {
   const { agent, machine } = where;
   const facts: [IconName, string, string | undefined][] = [
     ['project', 'Project', where.project && shortProject(where.project)],

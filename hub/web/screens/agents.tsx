@@ -11,7 +11,7 @@ import { Acting, Button, capitalised, Segments } from '../parts/controls.tsx';
 import { Ordered } from '../parts/order.tsx';
 import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Badge, Empty, Loaded, Note, type Tone } from '../parts/states.tsx';
-import { Age, Long, Place, Text } from '../parts/text.tsx';
+import { Age, Long, Origin, Text } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 import { agentAddress, useFilter, useFilters } from '../state/address.ts';
 import { call } from '../state/api.ts';
@@ -53,14 +53,10 @@ function Orders({ instance, machine }: Props): VNode {
       <div class="stack" role="status">
         {ordersToShow(instance, 'pause', 'stop').map((order) => (
           <Ordered order={order} machine={machine}>
-            {() =>
-              (order.kind === 'stop' || state === 'paused') && (
-                <Note
-                  is="done"
-                  title={`${order.machine.name} has ${order.kind === 'stop' ? 'stopped' : 'paused'} it.`}
-                />
-              )
-            }
+            {order.kind === 'stop' && <Note is="done" title={`${order.machine.name} has stopped it.`} />}
+            {order.kind === 'pause' && state === 'paused' && (
+              <Note is="done" title={`${order.machine.name} has paused it.`} />
+            )}
           </Ordered>
         ))}
       </div>
@@ -89,7 +85,7 @@ function Facts({ instance, machine }: Props): VNode {
           </small>
         </div>
         <Long as="pre" of={instance.agent} />
-        <Place project={project} agent={whoRuns(instance)} machine={instance.machine.name} />
+        <Origin project={project} agent={whoRuns(instance)} machine={instance.machine.name} />
       </div>
       <div class="stack">
         {instance.enforce === 'text' && (
@@ -150,7 +146,7 @@ const row = (instance: TeamInstance & { machine: Presence }): VNode => (
       <code class="clipped quiet">{visible(instance.agent)}</code>
       <Age at={instance.end?.at ?? instance.startedAt} />
     </span>
-    <Place project={instance.project} agent={whoRuns(instance)} machine={instance.machine.name} />
+    <Origin project={instance.project} agent={whoRuns(instance)} machine={instance.machine.name} />
   </a>
 );
 

@@ -18,12 +18,12 @@ import { Icon } from '../parts/icon.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
 import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Note, Section } from '../parts/states.tsx';
-import { Age, Code, Place } from '../parts/text.tsx';
+import { Age, Code, Origin } from '../parts/text.tsx';
 import { go, itemAddress, useFilter, useFilters, withQuery } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
-import { useDraft } from '../state/storage.ts';
+import { forgetDrafts, useDraft } from '../state/storage.ts';
 import { visible } from '../words.ts';
 import { keptRow } from './kept.tsx';
 
@@ -50,7 +50,7 @@ function useProject(): { project?: string; field: VNode; canAct: boolean } {
       names.length > 1 || !project ? (
         <Select label="In project" isRequired state={[project, choose]} options={options} />
       ) : (
-        <Place project={project} />
+        <Origin project={project} />
       ),
     canAct: names.length > 0,
   };
@@ -78,9 +78,7 @@ function PlaceForm(): VNode {
     const spec = { ...name.value, ...terms.value };
     await makeSureOfRepeat(project, spec);
     const hold = await call('POST /v1/holds', { project, ...spec, reason: reason[0].trim() || undefined });
-    name.clear();
-    terms.clear();
-    reason[1]('');
+    forgetDrafts('new hold');
     go(itemAddress(hold));
   };
   return (
@@ -145,7 +143,7 @@ function row(hold: TeamHold): VNode {
         </small>
       )}
       <span class="row">
-        <Place project={hold.project} who={hold.released ? undefined : hold.by.name} />
+        <Origin project={hold.project} who={hold.released ? undefined : hold.by.name} />
         <small>
           {hold.refusals > 0 && `${count(hold.refusals, 'refusal')} · `}
           <Age at={hold.at} />

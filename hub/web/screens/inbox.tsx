@@ -5,16 +5,16 @@ import { useRef, useState } from 'preact/hooks';
 import { upheldTogether, waitingAtHub } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
 import { blockedFirst } from '../../../model/inbox.ts';
+import { claimedIn } from '../../../model/offers.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { Card } from '../item/card.tsx';
-import { claimedIn } from '../item/choices.tsx';
 import { Button } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Text } from '../parts/text.tsx';
 import { useFilters } from '../state/address.ts';
-import { call } from '../state/api.ts';
+import { call, subjectOf } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useMayAct, useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
@@ -54,7 +54,7 @@ function Claims({ items }: { items: TeamItem[] }): VNode | null {
   if (claimed.length < 2) return null;
   const confirm = async (): Promise<void> => {
     for (const project of new Set(claimed.map((item) => item.project))) {
-      const ids = claimed.flatMap((item) => (item.project === project ? claimedIn(item) : [])).map(({ id }) => id);
+      const ids = claimed.flatMap((item) => (item.project === project ? claimedIn(item) : []));
       await callSignedIn('confirm them', 'POST /v1/confirm', { project, ids });
     }
   };
@@ -71,8 +71,7 @@ function UpholdAll({ items }: { items: TeamItem[] }): VNode | null {
   const seen = upheldTogether(items).filter((item) => hasRole(roles, 'member', item.project));
   if (seen.length < 2) return null;
   const uphold = async (): Promise<void> => {
-    for (const { project, id, choice } of seen)
-      await call('POST /v1/uphold', { project, id, after: choice?.id ?? null });
+    for (const item of seen) await call('POST /v1/uphold', subjectOf(item));
   };
   return (
     <div class="card row">

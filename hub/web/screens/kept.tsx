@@ -4,7 +4,7 @@ import type { RouteResponse } from '../../../client/hub/routes.ts';
 import { shortId } from '../../../platform/short-id.ts';
 import { Screen } from '../parts/screen.tsx';
 import { Badge } from '../parts/states.tsx';
-import { Age, Code, Long, Place, Text } from '../parts/text.tsx';
+import { Age, Code, Long, Origin, Text } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 import { itemAddress, useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
@@ -19,7 +19,7 @@ export const keptRow = (hold: Kept): VNode => (
       <Badge tone="grey">On one machine</Badge>
     </span>
     <span class="row">
-      <Place project={hold.project} machine={hold.machine} />
+      <Origin project={hold.project} machine={hold.machine} />
       <small>
         <Age at={hold.at} />
       </small>

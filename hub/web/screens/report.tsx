@@ -1,4 +1,5 @@
 // How the team's moves and holds were honored and answered.
+
 import type { VNode } from 'preact';
 import { GROUPINGS } from '../../../platform/pure/report/row.ts';
 import type { Share } from '../../../platform/pure/report/schema.ts';
@@ -6,6 +7,7 @@ import { type MeasureRow, measureRows, overviewSections, titledGroups } from '..
 import { Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Section } from '../parts/states.tsx';
+import { Paragraphs } from '../parts/text.tsx';
 import { useFilter, useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
@@ -43,7 +45,7 @@ function Rows({ title, rows }: { title: string; rows: MeasureRow[] }): VNode {
   );
 }
 
-export function Report(): VNode {
+export function TeamReport(): VNode {
   const { project, ...filters } = useFilters();
   const days = useFilter('days', '30');
   const by = GROUPINGS.find((each) => each === filters.by);
@@ -67,9 +69,7 @@ export function Report(): VNode {
               titledGroups(report).map(([title, measures]) => <Rows title={title} rows={measureRows(measures)} />)
             )}
             <h2>What this cannot see</h2>
-            {report.unseen.map((sentence) => (
-              <p>{sentence}</p>
-            ))}
+            <Paragraphs of={report.unseen} />
           </>
         )}
       </Loaded>

@@ -145,22 +145,19 @@ export function Join({ secret: invitation }: { secret: string }): VNode {
   const byPassphrase = async (passphrase: string): Promise<void> =>
     enter(await call('POST /v1/sign-up', { invitation, passphrase, wantsSession: true }, null));
   const { problem } = query;
-  if (problem?.code === 'invitation-gone' || problem?.code === 'bad-request')
+  if (problem?.code === 'invitation-gone' || problem?.code === 'bad-request') {
+    const why = problem.code === 'bad-request' ? 'Part of the link is missing; copy all of it' : problem.message;
     return (
       <Door title="This link does not work">
         <p>
-          <Message
-            of={
-              problem.code === 'bad-request' ? 'Part of the link is missing; copy all of it' : capital(problem.message)
-            }
-          />
-          .
+          <Message of={capital(why)} />.
         </p>
         <a class="button" href="/">
           Go to the inbox
         </a>
       </Door>
     );
+  }
   return (
     <Door title={query.data?.kind === 'machine' ? 'Join a machine' : 'Welcome'}>
       <Loaded query={query}>

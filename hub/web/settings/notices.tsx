@@ -58,12 +58,8 @@ function Target({ target }: { target: NoticeTarget }): VNode {
     setIsTested(!(await call('POST /v1/notices/test', { id })).failure);
   };
   const remove = async (): Promise<void> => {
-    if (kind !== 'push')
-      await makeSure(
-        `Remove ${label}?`,
-        <p>It gets no more notices. To add it again, you need its address.</p>,
-        'Remove',
-      );
+    const warning = 'It gets no more notices. To add it again, you need its address.';
+    if (kind !== 'push') await makeSure(`Remove ${label}?`, warning, 'Remove');
     await callSignedIn('remove it', 'POST /v1/notices/remove', { id });
   };
   return (

@@ -1,6 +1,6 @@
 // Calls the hub. Tokens go in a header and never in a cookie, which localhost would hand to every port.
 import type { RouteName, RouteRequest, RouteResponse, StreamName } from '../../../client/hub/routes.ts';
-import type { HubError } from '../../../client/hub/views.ts';
+import type { HubError, TeamHold, TeamItem } from '../../../client/hub/views.ts';
 import { withQuery } from './address.ts';
 import { cell } from './cell.ts';
 import { store, stored } from './storage.ts';
@@ -68,4 +68,13 @@ export async function call<Name extends CallName>(
   return response.json().catch(() => {
     throw unreachable(route);
   });
+}
+
+/** Names what a choice is about. With `after`, the choice fails if someone else's came since this was read. */
+export function subjectOf({ project, id, choice }: TeamItem | TeamHold): {
+  project: string;
+  id: string;
+  after: string | null;
+} {
+  return { project, id, after: choice?.id ?? null };
 }

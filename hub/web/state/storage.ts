@@ -17,10 +17,15 @@ export const store = (key: string, value: string | undefined): void =>
 
 export const forgetAll = (): void => withStorage((all) => all.clear());
 
+/** Those whose names begin so. A field that stays on the screen keeps its text. */
+export function forgetDrafts(prefix: string): void {
+  for (const key of withStorage(Object.keys) ?? []) if (key.startsWith(`draft ${prefix}`)) store(key, undefined);
+}
+
 /** Drafts outlast a session, but another person who signs in here never sees them. */
 export function keepDraftsOf(person: string): void {
   if (stored('draft author') === person) return;
-  for (const key of withStorage(Object.keys) ?? []) if (key.startsWith('draft ')) store(key, undefined);
+  forgetDrafts('');
   store('draft author', person);
 }
 
