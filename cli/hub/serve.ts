@@ -55,11 +55,11 @@ function requireAddressSpace(): void {
   }
 }
 
-/** `deed` is what the hub's code is loaded for, as in "start a hub". */
-export function loadHub(deed: string): Promise<typeof import('../../hub/server/serve.ts')> {
+/** `purpose` is what the hub's code is loaded for, as in "start a hub". */
+export function loadHub(purpose: string): Promise<typeof import('../../hub/server/serve.ts')> {
   if (locate().instance !== undefined) {
     const fix = 'a person can run it in a terminal of their own';
-    throw new Failure(`only a person can ${deed}, and this came from inside an instance; ${fix}`, 'not-a-person');
+    throw new Failure(`only a person can ${purpose}, and this came from inside an instance; ${fix}`, 'not-a-person');
   }
   requireAddressSpace();
   return import('../../hub/server/serve.ts');

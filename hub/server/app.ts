@@ -20,24 +20,20 @@ import { HANDLERS } from './handlers.ts';
 import { openApi } from './openapi.ts';
 import { servePages } from './pages.ts';
 
-export type App = Hono<{ Bindings: HttpBindings }>;
-type Exchange = Context<{ Bindings: HttpBindings }>;
+type Env = { Bindings: HttpBindings };
+type HttpContext = Context<Env>;
 
+const UNKNOWN_EFFECT = 'the hub failed, and whether the request took effect is unknown; see its log';
 const AWAY = 'the hub cannot reach its database; try again soon';
 
 /** Behind a proxy, the last entry is the one that the proxy itself wrote. */
-function addressOf({ env: { incoming } }: Exchange, hub: Hub): string {
-  const forwarded = hub.isBehindProxy
-    ? String(incoming.headers['x-forwarded-for'] ?? '')
-        .split(',')
-        .at(-1)
-        ?.trim()
-    : '';
+function addressOf({ env: { incoming } }: HttpContext, hub: Hub): string {
+  const forwarded = hub.isBehindProxy && incoming.headersDistinct['x-forwarded-for']?.at(-1)?.split(',').at(-1)?.trim();
   return (forwarded || incoming.socket.remoteAddress || 'local').slice(0, 64);
 }
 
 /** A page elsewhere must not reach the hub, be it by its own origin or by a name that it points at this address. */
-function requireOwnSite({ env: { incoming } }: Exchange, hub: Hub): void {
+function requireOwnSite({ env: { incoming } }: HttpContext, hub: Hub): void {
   const { host = '', origin } = incoming.headers;
   const asked = URL.parse(`http://${host}`);
   if (!asked || !(asked.hostname === new URL(hub.url).hostname || isLoopback(asked.hostname)))
@@ -49,7 +45,7 @@ function requireOwnSite({ env: { incoming } }: Exchange, hub: Hub): void {
   if (!isOwn) throw new Rejection('forbidden', `this hub takes requests only from its own pages, at ${hub.url}`);
 }
 
-async function readBody({ env: { incoming } }: Exchange, most: number): Promise<unknown> {
+async function readBody({ env: { incoming } }: HttpContext, most: number): Promise<unknown> {
   const tooLarge = (): Rejection =>
     new Rejection('too-large', `the request is over ${most >> 10} KB; send less at once`);
   if (Number(incoming.headers['content-length']) > most) throw tooLarge();
@@ -76,80 +72,77 @@ function requireNoSecretInName({ value, except = [] }: Partial<HoldSpec>): void 
   throw new Rejection('bad-request', `${what} seems to contain a secret, which the whole team would see; ${fix}`);
 }
 
-async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promise<Response> {
+async function serveRoute(context: HttpContext, hub: Hub, name: RouteName): Promise<Response> {
   const route: HubRoute = ROUTES[name];
-  const address = addressOf(exchange, hub);
+  const address = addressOf(context, hub);
   if (!hub.isReady) throw new Rejection('unavailable', AWAY);
   const caller =
     route.access === 'anyone'
       ? undefined
-      : await hub.callers.identify(exchange.env.incoming.headers.authorization, address);
+      : await hub.callers.identify(context.env.incoming.headers.authorization, address);
   if (caller) requireAccess(caller, route);
   else await hub.callers.count(undefined, address);
   const given = name.startsWith('GET')
-    ? exchange.req.query()
-    : await readBody(exchange, caller ? LIMITS.bodyBytes : LIMITS.strangerBodyBytes);
+    ? context.req.query()
+    : await readBody(context, caller ? LIMITS.bodyBytes : LIMITS.strangerBodyBytes);
   const { data, error } = route.request.safeParse(given, IN_PLAIN_WORDS);
   if (error) throw new Rejection('bad-request', faultOf(error));
   if (caller) requireRole(caller, route.role, (data as { project?: string }).project);
   requireNoSecretInName(data as Partial<HoldSpec>);
   const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object>;
-  const result = await handler(maskedRequest(name, data), { hub, caller, address, response: exchange.env.outgoing });
-  return route.streams ? RESPONSE_ALREADY_SENT : exchange.json(result);
+  const result = await handler(maskedRequest(name, data), { hub, caller, address, response: context.env.outgoing });
+  return route.streams ? RESPONSE_ALREADY_SENT : context.json(result);
 }
 
 /** The metrics name nobody, but show how busy the hub is, so a caller on another machine needs a token. */
-async function serveMetrics(exchange: Exchange, hub: Hub): Promise<Response> {
-  const { headers, socket } = exchange.env.incoming;
-  const isLocal = !hub.isBehindProxy && isLoopback(socket.remoteAddress ?? '');
-  if (!isLocal) await hub.callers.identify(headers.authorization, addressOf(exchange, hub));
+async function serveMetrics(context: HttpContext, hub: Hub): Promise<Response> {
+  const { headers, socket } = context.env.incoming;
+  const isLocal = !hub.isBehindProxy && socket.remoteAddress !== undefined && isLoopback(socket.remoteAddress);
+  if (!isLocal) await hub.callers.identify(headers.authorization, addressOf(context, hub));
   const { registry } = hub.metrics;
-  return exchange.text(await registry.metrics(), 200, { 'content-type': registry.contentType });
+  return context.text(await registry.metrics(), 200, { 'content-type': registry.contentType });
 }
 
-export function createApp(hub: Hub): App {
-  const app: App = new Hono();
+export function createApp(hub: Hub): Hono<Env> {
+  const app = new Hono<Env>();
   // A load balancer asks this by address, whatever the hub's name.
-  app.get('/healthz', async (exchange) => {
+  app.get('/healthz', async (context) => {
     const isUp = hub.isReady && (await sql`select 1`.execute(hub.db).then(Boolean, () => false));
-    return exchange.text(isUp ? 'ok\n' : `${AWAY}\n`, isUp ? 200 : 503);
+    return context.text(isUp ? 'ok\n' : `${AWAY}\n`, isUp ? 200 : 503);
   });
-  app.use(async (exchange, next) => {
-    exchange.env.outgoing.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
-    requireOwnSite(exchange, hub);
+  app.use(async (context, next) => {
+    context.env.outgoing.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
+    requireOwnSite(context, hub);
     await next();
   });
-  app.get('/metrics', (exchange) => serveMetrics(exchange, hub));
+  app.get('/metrics', (context) => serveMetrics(context, hub));
   let description: object | undefined;
-  app.get('/openapi.json', (exchange) => {
+  app.get('/openapi.json', (context) => {
     description ??= openApi(hub.url);
-    return exchange.json(description);
+    return context.json(description);
   });
   for (const name of Object.keys(ROUTES) as RouteName[]) {
     const [method = '', path = ''] = name.split(' ');
-    app.on(method, path, async (exchange) => {
+    app.on(method, path, async (context) => {
       const stop = hub.metrics.requests.startTimer({ route: name });
-      const response = await serveRoute(exchange, hub, name).catch((error: Error) => refuse(error, exchange));
+      const response = await serveRoute(context, hub, name).catch((error: Error) => refuse(error, context));
       stop({ status: response.status });
       return response;
     });
   }
   app.get('*', servePages(hub));
 
-  function refuse(error: Error, exchange: Exchange): Response {
+  function refuse(error: Error, context: HttpContext): Response {
+    if (error instanceof Rejection) {
+      if (error.facts.code === 'too-large') context.header('connection', 'close');
+      return context.json({ error: error.facts }, ERROR_STATUS[error.facts.code]);
+    }
     // A database's message may quote what it was given, so only the code and the place are logged.
-    if (!(error instanceof Rejection))
-      hub.log(
-        `${exchange.req.routePath} failed (${errorCode(error) ?? error.name}) ${/^ +at .*/m.exec(error.stack ?? '')?.[0].trim() ?? ''}`,
-      );
-    const { facts } =
-      error instanceof Rejection
-        ? error
-        : new Rejection('internal', 'the hub failed, and whether the request took effect is unknown; see its log');
-    if (facts.code === 'too-large') exchange.header('connection', 'close');
-    return exchange.json({ error: facts }, ERROR_STATUS[facts.code]);
+    const place = error.stack?.match(/(?<=^ +)at .*/m) ?? [];
+    hub.log([context.req.routePath, `failed (${errorCode(error) ?? error.name})`, ...place].join(' '));
+    return refuse(new Rejection('internal', UNKNOWN_EFFECT), context);
   }
   app.onError(refuse);
-  app.notFound((exchange) => refuse(new Rejection('not-found', 'there is no such route; see /openapi.json'), exchange));
+  app.notFound((context) => refuse(new Rejection('not-found', 'there is no such route; see /openapi.json'), context));
   return app;
 }

@@ -10,9 +10,9 @@ import { type Holder, holderOf } from '../store/sign-ins.ts';
 import type { Db } from '../store/tables.ts';
 
 /** `owner` is a person at the hub's own state folder. */
-export type Caller = (Holder | { kind: 'owner'; id: string; name: string; roles: Roles }) & { tokenHash: string };
+export type HubCaller = (Holder | { kind: 'owner'; id: string; name: string; roles: Roles }) & { tokenHash: string };
 
-const KINDS: Record<Exclude<Access, 'anyone'>, Caller['kind'][]> = {
+const KINDS: Record<Exclude<Access, 'anyone'>, HubCaller['kind'][]> = {
   machine: ['machine'],
   reader: ['machine', 'session', 'sign-in'],
   session: ['session', 'sign-in'],
@@ -21,7 +21,7 @@ const KINDS: Record<Exclude<Access, 'anyone'>, Caller['kind'][]> = {
 };
 const REMEMBERED_MACHINES = 50_000;
 
-export function requireAccess(caller: Caller, { access }: HubRoute): void {
+export function requireAccess(caller: HubCaller, { access }: HubRoute): void {
   if (access === 'anyone' || KINDS[access].includes(caller.kind)) return;
   if (caller.kind === 'session' && KINDS[access].includes('sign-in'))
     throw new Rejection('sign-in-needed', 'this takes a fresh sign-in; sign in again');
@@ -38,7 +38,7 @@ export function requireAccess(caller: Caller, { access }: HubRoute): void {
   );
 }
 
-export function requireRole(caller: Caller, role: HubRoute['role'], project: string | undefined): void {
+export function requireRole(caller: HubCaller, role: HubRoute['role'], project: string | undefined): void {
   const needed = role ?? (project === undefined ? undefined : 'viewer');
   if (needed === undefined || hasRole(caller.roles, needed, project)) return;
   const lack = caller.kind === 'machine' ? 'was not invited to' : `is no ${needed} of`;
@@ -50,9 +50,9 @@ export function requireRole(caller: Caller, role: HubRoute['role'], project: str
 
 export class Callers {
   readonly #db: Db;
-  readonly #owner: Caller;
+  readonly #owner: HubCaller;
   /** A new hold makes every machine call at once, so callers are cached until any account changes. */
-  #machines = new Map<string, Caller>();
+  #machines = new Map<string, HubCaller>();
   readonly #rates = {
     known: new RateLimiterMemory({ points: LIMITS.requestsPerMinute, duration: 60 }),
     stranger: new RateLimiterMemory({ points: LIMITS.strangerRequestsPerMinute, duration: 60 }),
@@ -73,7 +73,7 @@ export class Callers {
     this.#machines = new Map();
   }
 
-  async byHash(tokenHash: string): Promise<Caller | undefined> {
+  async byHash(tokenHash: string): Promise<HubCaller | undefined> {
     const machines = this.#machines;
     const known = tokenHash === this.#owner.tokenHash ? this.#owner : machines.get(tokenHash);
     if (known) return known;
@@ -84,7 +84,7 @@ export class Callers {
   }
 
   /** Throws for a token that is not known, and counts that against the address. */
-  async identify(authorization: string | undefined, address: string): Promise<Caller> {
+  async identify(authorization: string | undefined, address: string): Promise<HubCaller> {
     const token = /^Bearer ([\w-]{1,200})$/i.exec(authorization ?? '')?.[1];
     const caller = token === undefined ? undefined : await this.byHash(hashOf(token));
     await this.count(caller, address);
@@ -95,7 +95,7 @@ export class Callers {
     );
   }
 
-  async count(caller: Caller | undefined, address: string): Promise<void> {
+  async count(caller: HubCaller | undefined, address: string): Promise<void> {
     const rate = caller ? this.#rates.known : this.#rates.stranger;
     await rate.consume(caller?.id ?? address).catch(() => {
       throw new Rejection('rate-limited', `over ${rate.points} requests in a minute; wait a minute`);

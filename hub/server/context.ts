@@ -3,7 +3,7 @@ import type { ROUTES, RouteName, RouteParams, RouteResponse, StreamName } from '
 import type { Courier } from '../notices/courier.ts';
 import type { AccountCopy } from '../store/account-copy.ts';
 import type { Db } from '../store/tables.ts';
-import type { Caller, Callers } from './callers.ts';
+import type { Callers, HubCaller } from './callers.ts';
 import type { Metrics } from './metrics.ts';
 import type { ProgressQueue } from './progress.ts';
 import type { Streams } from './streams.ts';
@@ -28,11 +28,11 @@ export interface Hub {
 
 interface CallerBy {
   anyone: undefined;
-  machine: Extract<Caller, { kind: 'machine' }>;
-  reader: Caller;
-  session: Extract<Caller, { endsAt: string }>;
-  'sign-in': Extract<Caller, { endsAt: string }>;
-  manager: Caller;
+  machine: Extract<HubCaller, { kind: 'machine' }>;
+  reader: HubCaller;
+  session: Extract<HubCaller, { endsAt: string }>;
+  'sign-in': Extract<HubCaller, { endsAt: string }>;
+  manager: HubCaller;
 }
 
 /** By the time that a handler runs, its caller's access and role have been checked. */

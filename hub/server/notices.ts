@@ -12,12 +12,12 @@ import { requireToGovern } from '../store/accounts.ts';
 import { governs } from '../store/roles.ts';
 import type { Db, Tables } from '../store/tables.ts';
 import { isLoopback } from './address.ts';
-import type { Caller } from './callers.ts';
+import type { HubCaller } from './callers.ts';
 import type { Handlers } from './context.ts';
 
 const reachOf = (projects: string[]): Roles => Object.fromEntries(projects.map((name) => [name, 'viewer']));
 
-const manages = (caller: Caller, { person, kind, projects }: Target): boolean =>
+const manages = (caller: HubCaller, { person, kind, projects }: Target): boolean =>
   person === caller.id || (kind !== 'push' && governs(caller.roles, reachOf(projects)));
 
 async function viewOf(db: Db, target: Target): Promise<NoticeTarget> {
@@ -45,7 +45,7 @@ async function viewOf(db: Db, target: Target): Promise<NoticeTarget> {
   };
 }
 
-async function ownTarget(db: Db, caller: Caller, id: string): Promise<Target> {
+async function ownTarget(db: Db, caller: HubCaller, id: string): Promise<Target> {
   const [target] = await targetsOf(db, id);
   if (target && manages(caller, target)) return target;
   throw new Rejection('not-found', 'you have no such target for notices');
@@ -60,7 +60,7 @@ function readUrl(text: string): URL {
 
 async function add(
   db: Db,
-  caller: Caller,
+  caller: HubCaller,
   given: Omit<Insertable<Tables['targets']>, 'id' | 'person' | 'createdAt'>,
 ): Promise<NoticeTarget> {
   const [id, person] = [newId(), caller.id];

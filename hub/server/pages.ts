@@ -1,19 +1,12 @@
 // Serves the web app. Its files are public: all that it shows comes from routes that take a token.
+
 import { readdirSync, readFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { MiddlewareHandler } from 'hono';
+import { getMimeType } from 'hono/utils/mime';
 import { distFile } from '../../platform/paths.ts';
 import { hashOf } from '../store/secrets.ts';
-
-const TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.svg': 'image/svg+xml',
-  '.png': 'image/png',
-  '.webmanifest': 'application/manifest+json',
-};
 
 const OWN = ['script', 'style', 'img', 'connect', 'manifest', 'worker'].map((kind) => `${kind}-src 'self'`);
 const NONE = ['default-src', 'base-uri', 'form-action', 'frame-ancestors'].map((name) => `${name} 'none'`);
@@ -40,7 +33,7 @@ function readFiles(url: string): Map<string, WebFile> {
       const plain =
         name === 'index.html' ? Buffer.from(String(bytes).replace('HUB_URL', encodeURIComponent(url))) : bytes;
       const etag = `W/"${hashOf(plain.toString('latin1'))}"`;
-      const headers = { etag, 'content-type': TYPES[extname(name)] ?? 'application/octet-stream' };
+      const headers = { etag, 'content-type': getMimeType(name) ?? 'application/octet-stream' };
       return [`/${name}`, { plain, gzip: gzipSync(plain), headers }];
     }),
   );

@@ -8,13 +8,13 @@ import type { Person } from '../store/people.ts';
 import { hashOf, hashPassphrase } from '../store/secrets.ts';
 import { holderOf, issueTokens } from '../store/sign-ins.ts';
 import type { Db } from '../store/tables.ts';
-import type { Caller } from './callers.ts';
+import type { HubCaller } from './callers.ts';
 import type { Handlers, Hub } from './context.ts';
 
 /** The caller is looked up again under the lock, so that this never undoes a revocation or a restored sign-in. */
 function changeOwn(
   hub: Hub,
-  caller: Caller,
+  caller: HubCaller,
   change: (person: Person, db: Db) => Partial<Person> | Promise<Partial<Person>>,
 ): Promise<Person> {
   return hub.accounts.change(async (db, save) => {

@@ -11,7 +11,7 @@ import { enrol } from '../store/members.ts';
 import { roleIn } from '../store/roles.ts';
 import { changesSince, headOf, snapshotFor } from '../store/sync.ts';
 import type { Db } from '../store/tables.ts';
-import type { Caller, Callers } from './callers.ts';
+import type { Callers, HubCaller } from './callers.ts';
 import { inFormat } from './earlier-machines.ts';
 import type { ProgressQueue } from './progress.ts';
 
@@ -20,7 +20,7 @@ const MOST_UNREAD_BYTES = 64 << 20;
 const SCREEN_DELAY_MS = 100;
 
 interface Stream {
-  caller: Caller;
+  caller: HubCaller;
   response: ServerResponse;
 }
 
@@ -85,7 +85,11 @@ export class Streams {
     return { machines: this.#all.size - this.#screens.size, screens: this.#screens.size };
   }
 
-  async openForMachine(caller: Caller, response: ServerResponse, asked: RouteParams<'POST /v1/sync'>): Promise<void> {
+  async openForMachine(
+    caller: HubCaller,
+    response: ServerResponse,
+    asked: RouteParams<'POST /v1/sync'>,
+  ): Promise<void> {
     const { project, holdFormat } = asked;
     const feed = this.#feeds.get(project) ?? { machines: new Set(), sent: headOf(this.#db, project), isDue: false };
     const stream: MachineStream = { caller, response, backlog: [], position: 0, holdFormat };
@@ -107,7 +111,7 @@ export class Streams {
     for (const message of backlog) sendChange(stream, message);
   }
 
-  openForScreen(caller: Caller, response: ServerResponse): void {
+  openForScreen(caller: HubCaller, response: ServerResponse): void {
     const stream = { caller, response };
     this.#track(stream, () => this.#screens.delete(stream));
     this.#screens.add(stream);
