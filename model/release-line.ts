@@ -2,9 +2,11 @@
 import type { HoldSpec } from './hold.ts';
 import type { OwnPass } from './own-pass.ts';
 import type { HoldStanding } from './pass.ts';
-import { holderNames, holdName, releaseExtent } from './phrases.ts';
+import { type ChoiceKind, holderNames, holdName, releaseExtent } from './phrases.ts';
 
 type Given = { by: string; step?: number; until?: string };
+type Choice = { id: string; action: ChoiceKind };
+type ShowTime = (at: string) => string;
 type Machine = { name: string };
 
 interface HoldAtHub extends HoldSpec {
@@ -18,6 +20,9 @@ interface HoldAtHub extends HoldSpec {
   };
   ownPasses?: (Given & OwnPass & { used: number[] })[];
   lifted?: Given;
+  released?: object;
+  upheld?: { by: string };
+  choice?: Choice;
 }
 
 /** The hold's name, or that of some of its steps. */
@@ -29,7 +34,7 @@ function nameOfSteps(hold: HoldAtHub, steps?: number[]): string {
 }
 
 /** What has become of the hold's latest pass or timed release, in a sentence that names the hold. */
-export function releaseLine(hold: HoldAtHub, showTime: (at: string) => string): string | undefined {
+export function releaseLine(hold: HoldAtHub, showTime: ShowTime): string | undefined {
   const own = (hold.ownPasses ?? []).map((pass) => {
     const left = pass.steps.filter((step) => !pass.used.includes(step));
     return `${pass.by}'s pass for ${nameOfSteps(hold, left)} is still open, for ${holderNames([pass])} alone.`;
@@ -37,7 +42,7 @@ export function releaseLine(hold: HoldAtHub, showTime: (at: string) => string): 
   return [...own, sharedReleaseLine(hold, showTime) ?? []].flat().join(' ') || undefined;
 }
 
-function sharedReleaseLine(hold: HoldAtHub, showTime: (at: string) => string): string | undefined {
+function sharedReleaseLine(hold: HoldAtHub, showTime: ShowTime): string | undefined {
   const { pass, lifted, standing: state } = hold;
   const given = pass ?? lifted;
   if (!given) return undefined;
@@ -53,4 +58,23 @@ function sharedReleaseLine(hold: HoldAtHub, showTime: (at: string) => string): s
   return pass
     ? `${used}${pass.by}'s pass for ${name} is still open.`
     : `${given.by} has released ${name}${releaseExtent({ until })}.`;
+}
+
+/** What has become of a pass or a time, and which holds the choice left alone. */
+export function linesSince(choice: Choice, holds: HoldAtHub[], showTime: ShowTime): string[] {
+  return holds.flatMap((hold) => {
+    if (hold.released) return [];
+    if (hold.choice?.id !== choice.id) return `That was not about ${holdName(hold)}.`;
+    const line = releaseLine(hold, showTime);
+    if (line !== undefined) return line;
+    if (hold.upheld && choice.action !== 'uphold')
+      return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
+    // One instance's own pass leaves the hold's row once it is used, or its instance has ended.
+    return choice.action === 'once' ? `The pass for ${holdName(hold)} is used or has ended. The hold stays.` : [];
+  });
+}
+
+/** How far a release that a machine claims goes, as the rest of a sentence that says "released". */
+export function claimExtent({ steps, until }: { steps?: number[]; until?: string }, showTime: ShowTime): string {
+  return releaseExtent({ once: steps !== undefined, until: until && showTime(until) });
 }

@@ -4,7 +4,17 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import type { Verdict } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
 
-export type Place = NonNullable<Verdict['opaque'][number]['place']>;
+export type TextPosition = NonNullable<Verdict['opaque'][number]['place']>;
+
+/** A held action, or a stretch of opaque text. Its words are safe to print. */
+export interface Finding {
+  kind: 'held' | 'opaque';
+  place?: TextPosition;
+  /** The file's name from the root of its repository, where that is known. */
+  path?: string;
+  headline: string;
+  details: string[];
+}
 
 export function underActions(): boolean {
   return process.env.GITHUB_ACTIONS === 'true';
@@ -19,20 +29,15 @@ function escapeProperty(text: string): string {
 }
 
 /** GitHub can only attach an annotation to a file of the repository, named from its root. */
-function location(place: Place | undefined, path: string | undefined): string {
+function location({ place, path }: Finding): string {
   if (!place?.file) return '';
   const file = path ?? relative(process.env.GITHUB_WORKSPACE || '.', resolve(place.file));
   if (file.startsWith('../') || isAbsolute(file)) return '';
   return `file=${plainLine(escapeProperty(file))},line=${place.line},col=${place.column},`;
 }
 
-/** `message` must be printable already. `path` is the place's file as git names it, where that is known. */
-export function annotation(
-  level: 'error' | 'warning',
-  title: string,
-  message: string,
-  place?: Place,
-  path?: string,
-): string {
-  return `::${level} ${location(place, path)}title=${escapeProperty(title)}::${escapeMessage(message)}\n`;
+export function annotation(finding: Finding): string {
+  const { kind, headline, details } = finding;
+  const properties = `${location(finding)}title=${escapeProperty(`agency-hold: ${kind}`)}`;
+  return `::${kind === 'held' ? 'error' : 'warning'} ${properties}::${escapeMessage([headline, ...details].join('\n'))}\n`;
 }

@@ -1,13 +1,14 @@
 import type { ClaimView, HubView } from '../client/hub-requests.ts';
-import { ago, releaseExtent } from '../model/phrases.ts';
+import { ago } from '../model/phrases.ts';
+import { claimExtent } from '../model/release-line.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { field, localTime } from './words.ts';
 
-export function claimText({ id, what, how, text, by, machine, at, steps, until }: ClaimView): string {
-  const extent = releaseExtent({ once: steps !== undefined, until: until && localTime(until) });
+export function claimText({ id, what, how, text, by, machine, at, ...claim }: ClaimView): string {
+  const extent = claimExtent(claim, localTime);
   return `${shortId(id)} ${what}: ${how}${extent}${text ? ` ("${text}")` : ''} by ${by} on ${machine}, ${ago(at)}`;
 }
 

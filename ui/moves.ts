@@ -1,8 +1,7 @@
 // Moves and waiting items, as lines of output. The full-screen inbox shows the same facts.
-
 import type { InboxItem, MoveView, StopReport } from '../client/views.ts';
+import { takesOwnWords } from '../model/choices.ts';
 import { GRANT_STAYS } from '../model/grant-stays.ts';
-import { takesOwnWords } from '../model/offers.ts';
 import {
   ago,
   author,
@@ -124,21 +123,17 @@ function nextSteps({ id, move, actions }: InboxItem): string[] {
   });
 }
 
-function questionLines({ at, project, who, instance, question }: InboxItem): Line[] {
-  return [
-    `${paint('bold', waitsInTerminal(instance))}  ${ago(at)}`,
-    ...prose('asks', question),
-    ...field('agent', who && whoName(who)),
-    ...fields(placeFacts({ project, who })),
-  ];
+function titleLine({ id, at, ask, question, instance }: InboxItem): Line {
+  const title =
+    question === undefined ? `${ask ? 'Waiting attempt' : 'Hold'} ${shortId(id)}` : waitsInTerminal(instance);
+  return `${paint('bold', title)}  ${ago(at)}`;
 }
 
 function inboxItemLines(item: InboxItem, listed: ReadonlySet<string>): Line[] {
-  if (item.question !== undefined) return questionLines(item);
   const { holds, rest } = itemFacts(item, listed);
-  const title = `${item.ask ? 'Waiting attempt' : 'Hold'} ${shortId(item.id)}`;
   return [
-    ...(item.move ? openingLines(item.move) : [`${paint('bold', title)}  ${ago(item.at)}`]),
+    ...(item.move ? openingLines(item.move) : [titleLine(item)]),
+    ...prose('asks', item.question),
     ...prose('attempt', item.ask?.attempt),
     ...field('agent', item.move ? undefined : item.who && whoName(item.who)),
     ...fields([['holds', holds], ...rest, ...reportFacts(item.move?.report), ['next', nextSteps(item)]]),

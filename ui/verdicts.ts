@@ -4,19 +4,10 @@ import { relative, resolve } from 'node:path';
 import type { Author, HoldView, Verdict } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
-import { annotation, type Place, underActions } from './annotations.ts';
+import { annotation, type Finding, type TextPosition, underActions } from './annotations.ts';
 
 const MAX_QUOTED_LENGTH = 400;
 const MAX_FINDINGS = 100;
-
-interface Finding {
-  kind: 'held' | 'opaque';
-  place?: Place;
-  /** The file's name from the root of its repository, where that is known. */
-  path?: string;
-  headline: string;
-  details: string[];
-}
 
 export function quoted(text: string): string {
   return plainLine(shortened(text, MAX_QUOTED_LENGTH));
@@ -46,7 +37,7 @@ function findingsOf({ matches, opaque }: Verdict): Finding[] {
   ];
 }
 
-export function describePlace(place: Place | undefined): string {
+export function describePlace(place: TextPosition | undefined): string {
   if (!place) return '';
   if (!place.file) return `${place.line}:${place.column}: `;
   const near = relative('.', resolve(place.file));
@@ -67,20 +58,11 @@ export function describeFindings(verdict: Verdict): string {
 }
 
 /** Empty outside GitHub Actions. `at` replaces the places that name no file. */
-export function annotationsOf(verdict: Verdict, at?: Place): string {
+export function annotationsOf(verdict: Verdict, at?: TextPosition): string {
   if (!underActions()) return '';
   return findingsOf(verdict)
     .slice(0, MAX_FINDINGS)
-    .map(({ kind, place, path, headline, details }) => {
-      const level = kind === 'held' ? 'error' : 'warning';
-      return annotation(
-        level,
-        `agency-hold: ${kind}`,
-        [headline, ...details].join('\n'),
-        place?.file ? place : at,
-        path,
-      );
-    })
+    .map((finding) => annotation(finding.place?.file ? finding : { ...finding, place: at }))
     .join('');
 }
 

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { type IncomingHttpHeaders, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { type Selectable, sql } from 'kysely';
+import type { Counter } from 'prom-client';
 import { errorCode } from '../../platform/failure.ts';
 import type { Db, Tables } from '../store/tables.ts';
 import { inMs, now } from '../times.ts';
@@ -18,6 +19,7 @@ const LONGEST_WAIT_MS = 86_400_000;
 /** Timeout, Too Early and Too Many Requests. Any other answer below 500 would be the same the next time. */
 const PASSING_STATUSES = [408, 425, 429];
 
+type Sender = { url: string; metrics: { notices: Counter<'outcome'> } };
 type Queued = Selectable<Tables['outbox']>;
 /** Without a `why`, it was sent. */
 type Delivery = { why?: string; status?: number; waitMs?: number };
@@ -64,18 +66,16 @@ async function stillWaits(db: Db, { project, item }: Queued): Promise<boolean> {
 
 export class Courier {
   readonly #db: Db;
-  readonly #url: () => string;
-  readonly #count: (outcome: 'sent' | 'failed') => void;
+  readonly #hub: Sender;
   readonly #closing = new AbortController();
   readonly #sending = new Set<Promise<void>>();
   #round: Promise<void> = Promise.resolve();
   #isDue = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(db: Db, url: () => string, count: (outcome: 'sent' | 'failed') => void) {
+  constructor(db: Db, hub: Sender) {
     this.#db = db;
-    this.#url = url;
-    this.#count = count;
+    this.#hub = hub;
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -93,7 +93,7 @@ export class Courier {
 
   async test(target: Target): Promise<void> {
     const body = 'Notices from your hub arrive here.';
-    const { why } = await this.#send(target, { title: 'A test from agency-hold', body, url: `${this.#url()}/` });
+    const { why } = await this.#send(target, { title: 'A test from agency-hold', body, url: `${this.#hub.url}/` });
     if (!why) await this.#db.updateTable('targets').set({ dropped: 0 }).where('id', '=', target.id).execute();
   }
 
@@ -144,7 +144,7 @@ export class Courier {
         await again.set({ dueAt: target.quietUntil, tries: tries - 1 }).execute();
         return;
       }
-      const url = this.#url() + (item === null ? '/' : `/item/${item}?${new URLSearchParams({ project })}`);
+      const url = this.#hub.url + (item === null ? '/' : `/item/${item}?${new URLSearchParams({ project })}`);
       const delivery = await this.#send(target, { title, body, url, tag: item ?? undefined });
       const waitS = isPermanent(delivery) ? undefined : RETRY_SECONDS[tries - 1];
       if (delivery.why && waitS !== undefined) {
@@ -166,7 +166,7 @@ export class Courier {
     const outcome = await post(url, parcel, this.#closing.signal);
     const { why, status, waitMs } = outcome;
     if (why && this.#closing.signal.aborted) return outcome;
-    this.#count(why ? 'failed' : 'sent');
+    this.#hub.metrics.notices.inc({ outcome: why ? 'failed' : 'sent' });
     // By RFC 8030, these two say that a subscription is over.
     const hasEnded = kind === 'push' && (status === 404 || status === 410);
     const at = now();

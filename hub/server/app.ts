@@ -89,9 +89,9 @@ async function serveRoute(context: HttpContext, hub: Hub, name: RouteName): Prom
   if (error) throw new Rejection('bad-request', faultOf(error));
   if (caller) requireRole(caller, route.role, (data as { project?: string }).project);
   requireNoSecretInName(data as Partial<HoldSpec>);
-  const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object>;
+  const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object | undefined>;
   const result = await handler(maskedRequest(name, data), { hub, caller, address, response: context.env.outgoing });
-  return route.streams ? RESPONSE_ALREADY_SENT : context.json(result);
+  return route.streams ? RESPONSE_ALREADY_SENT : context.json(result ?? {});
 }
 
 /** The metrics name nobody, but show how busy the hub is, so a caller on another machine needs a token. */

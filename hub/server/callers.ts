@@ -5,7 +5,7 @@ import type { Access, HubRoute } from '../../client/hub/routes.ts';
 import type { Roles } from '../../client/hub/views.ts';
 import { Rejection } from '../rejection.ts';
 import { hasRole } from '../store/roles.ts';
-import { hashOf } from '../store/secrets.ts';
+import { hashOf, newSecret } from '../store/secrets.ts';
 import { type Holder, holderOf } from '../store/sign-ins.ts';
 import type { Db } from '../store/tables.ts';
 
@@ -19,6 +19,7 @@ const KINDS: Record<Exclude<Access, 'anyone'>, HubCaller['kind'][]> = {
   'sign-in': ['sign-in'],
   manager: ['sign-in', 'owner'],
 };
+const OWNER = { kind: 'owner', id: 'owner', name: "the hub's owner", roles: { '*': 'admin' } } as const;
 const REMEMBERED_MACHINES = 50_000;
 
 export function requireAccess(caller: HubCaller, { access }: HubRoute): void {
@@ -49,8 +50,9 @@ export function requireRole(caller: HubCaller, role: HubRoute['role'], project: 
 }
 
 export class Callers {
+  readonly ownerToken = newSecret();
+  readonly #owner = { ...OWNER, tokenHash: hashOf(this.ownerToken) };
   readonly #db: Db;
-  readonly #owner: HubCaller;
   /** A new hold makes every machine call at once, so callers are cached until any account changes. */
   #machines = new Map<string, HubCaller>();
   readonly #rates = {
@@ -58,15 +60,8 @@ export class Callers {
     stranger: new RateLimiterMemory({ points: LIMITS.strangerRequestsPerMinute, duration: 60 }),
   };
 
-  constructor(db: Db, ownerToken: string) {
+  constructor(db: Db) {
     this.#db = db;
-    this.#owner = {
-      kind: 'owner',
-      id: 'owner',
-      name: "the hub's owner",
-      roles: { '*': 'admin' },
-      tokenHash: hashOf(ownerToken),
-    };
   }
 
   forget(): void {

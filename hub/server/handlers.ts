@@ -64,7 +64,6 @@ export const HANDLERS: Handlers<RouteName> = {
     issueTokens(hub.db, await checkPassphrase(hub.db, name, passphrase, address), wantsSession),
   async 'POST /v1/sign-out'(_, { hub, caller }) {
     await hub.db.deleteFrom('tokens').where('hash', '=', caller.tokenHash).execute();
-    return {};
   },
   'GET /v1/me': async (_, { caller }) => meOf(caller),
   ...PROOF_HANDLERS,
@@ -82,15 +81,11 @@ export const HANDLERS: Handlers<RouteName> = {
       await takeReplies(hub.db, caller, params);
     if (params.kept) await saveKept(hub.db, project, caller.id, params.kept);
     await hub.progress.add({ project, machine: caller.id, connected: true, applied: position, unplaced });
-    return {};
   },
   'POST /v1/pass': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => takePass(change, caller, params)),
   'POST /v1/separate': (params, { hub, caller }) => admitCopy(hub.accounts, caller, params),
-  async 'POST /v1/leave'({ project }, { hub, caller }) {
-    await leave(hub.db, project, caller.id);
-    return {};
-  },
+  'POST /v1/leave': ({ project }, { hub, caller }) => leave(hub.db, project, caller.id),
   'GET /v1/coverage': ({ project, id, waitMs = 0 }, { hub }) =>
     hub.streams.readUntil(
       project,
@@ -151,10 +146,7 @@ export const HANDLERS: Handlers<RouteName> = {
     );
     return itemOf(hub.db, params.project, params.id);
   },
-  async 'POST /v1/put-away'({ project, machine }, { hub }) {
-    await putAway(hub.db, project, machine);
-    return {};
-  },
+  'POST /v1/put-away': ({ project, machine }, { hub }) => putAway(hub.db, project, machine),
   'POST /v1/replace': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => replaceHold(change, caller.name, params)),
   'POST /v1/confirm': async ({ project, ids }, { hub, caller }) => ({

@@ -130,6 +130,5 @@ export const NOTICE_HANDLERS: Handlers<Extract<RouteName, `${string} /v1/notices
   async 'POST /v1/notices/remove'({ id }, { hub, caller }) {
     await ownTarget(hub.db, caller, id);
     await hub.db.deleteFrom('targets').where('id', '=', id).execute();
-    return {};
   },
 };

@@ -1,5 +1,4 @@
 // Serves the web app. Its files are public: all that it shows comes from routes that take a token.
-
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';

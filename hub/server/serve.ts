@@ -6,19 +6,12 @@ import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
-import { Courier } from '../notices/courier.ts';
-import { AccountCopy } from '../store/account-copy.ts';
 import { migrate } from '../store/migrations.ts';
 import { accountsFileOf, explain, openDatabase, type StoreOptions } from '../store/open.ts';
-import { newSecret } from '../store/secrets.ts';
 import { type AddressOptions, readAddress } from './address.ts';
 import { createApp } from './app.ts';
 import { offerBackups } from './backup.ts';
-import { Callers } from './callers.ts';
-import type { Hub } from './context.ts';
-import { createMetrics } from './metrics.ts';
-import { ProgressQueue } from './progress.ts';
-import { Streams } from './streams.ts';
+import { Hub } from './context.ts';
 
 export { backUp, restore } from './backup.ts';
 
@@ -87,30 +80,8 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     cleanUps.push(database.close);
 
     const { db } = database;
-    const ownerToken = newSecret();
-    const callers = new Callers(db, ownerToken);
-    const progress = new ProgressQueue(db);
-    const streams = new Streams(db, callers, progress);
-    const accounts = new AccountCopy(db, accountsFileOf(options));
-    const metrics = createMetrics(() => ({ ...streams.sizes, isReady: hub.isReady }));
-    const courier = new Courier(
-      db,
-      () => hub.url,
-      (outcome) => metrics.notices.inc({ outcome }),
-    );
-    const hub: Hub = {
-      url: '',
-      isBehindProxy: address.isBehindProxy,
-      isReady: false,
-      db,
-      accounts,
-      callers,
-      streams,
-      progress,
-      courier,
-      metrics,
-      log,
-    };
+    const hub = new Hub(db, accountsFileOf(options), address.isBehindProxy, log);
+    const { accounts, callers, courier, progress, streams } = hub;
     cleanUps.push(
       () => progress.drained(),
       () => streams.close(),
@@ -156,6 +127,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
         .orderBy('createdAt');
       return (await people.execute()).filter(({ roles }) => roles['*'] === 'admin').map(({ name }) => name);
     };
+    const { ownerToken } = callers;
     const running = { url: hub.url, localUrl: `http://127.0.0.1:${localPort}`, ownerToken, admins, close };
     await options.onStarted?.(running);
     hasStarted = true;

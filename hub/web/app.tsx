@@ -16,7 +16,7 @@ import { Settings } from './screens/settings.tsx';
 import { Join, SignIn, SignInAgain } from './screens/sign-in.tsx';
 import { address } from './state/address.ts';
 import { lostAt, session } from './state/api.ts';
-import { useCell } from './state/cell.ts';
+import { useCells } from './state/cell.ts';
 import { useQuery } from './state/hooks.ts';
 import { reconnect } from './state/live.ts';
 import { Overview } from './state/overview.ts';
@@ -50,7 +50,7 @@ function Shown({ path, id }: { path: string; id: string }): VNode {
 }
 
 function Offline(): VNode {
-  const since = useCell(lostAt);
+  const since = lostAt.value;
   return (
     <div class="offline" role="status">
       {since && (
@@ -123,8 +123,8 @@ function Frame({ path, id }: { path: string; id: string }): VNode {
 }
 
 export function App(): VNode {
-  const here = useCell(address);
-  const token = useCell(session);
+  useCells();
+  const here = address.value;
   const { pathname, hash } = here.url;
   const [, path = '', id = ''] = pathname.split('/');
   useLayoutEffect(() => {
@@ -133,5 +133,5 @@ export function App(): VNode {
     scrollTo(0, here.scrollY);
   }, [here]);
   if (path === 'join') return <Join secret={hash.slice(1)} />;
-  return token ? <Frame path={path} id={id} /> : <SignIn />;
+  return session.value ? <Frame path={path} id={id} /> : <SignIn />;
 }

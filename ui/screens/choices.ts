@@ -2,8 +2,8 @@
 
 import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
+import { actionLabel, takesOwnWords } from '../../model/choices.ts';
 import { optionNamed } from '../../model/move-rules.ts';
-import { actionLabel, takesOwnWords } from '../../model/offers.ts';
 import { ACTIONS, type ChoiceKind, holderNames } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { capital } from '../../platform/pure/text.ts';

@@ -1,5 +1,4 @@
 // A question that only a typed word answers, on a screen of our own. Nothing typed here is passed to the agent.
-
 import { type Input, isKey } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import { Field } from './field.ts';

@@ -1,5 +1,4 @@
 // Waiting items with one key for each thing to do. A key acts only on an item that the person has had time to see.
-
 import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';

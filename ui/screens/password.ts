@@ -1,5 +1,4 @@
 // sudo's password, asked for beside the command. Nothing typed here is shown, recorded or passed to the agent.
-
 import { plainLine } from '../../platform/plain-text.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { type Input, isKey } from '../terminal/keys.ts';

@@ -1,5 +1,4 @@
 // How a person names a hold: to place it, or to put it in the place of another.
-
 import type { VNode } from 'preact';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { TeamHold } from '../../../client/hub/views.ts';

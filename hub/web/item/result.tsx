@@ -1,10 +1,10 @@
 // What has come of an item. A choice is called done only once a machine has confirmed it.
 import type { VNode } from 'preact';
 import { isConfirmed, type ShownItem } from '../../../client/hub/inbox.ts';
-import type { Claim, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import type { Claim, Coverage, TeamMove } from '../../../client/hub/views.ts';
 import { isObjection } from '../../../model/move-rules.ts';
-import { ACTIONS, holderNames, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
-import { releaseLine } from '../../../model/release-line.ts';
+import { ACTIONS, holderNames, holdName, reportParts } from '../../../model/phrases.ts';
+import { claimExtent, linesSince } from '../../../model/release-line.ts';
 import { capital, count } from '../../../platform/pure/text.ts';
 import { Note } from '../parts/states.tsx';
 import { Code, Long, Message, Paragraphs, Text } from '../parts/text.tsx';
@@ -35,26 +35,11 @@ function Missing({ coverage: { confirmed, total, missing } }: { coverage: Covera
   );
 }
 
-/** What has become of a pass or a time, and which holds the choice left alone. */
-function linesSince({ holds, choice }: TeamItem): string[] {
-  return holds.flatMap((hold) => {
-    if (hold.released) return [];
-    if (hold.choice?.id !== choice?.id) return `That was not about ${holdName(hold)}.`;
-    const line = releaseLine(hold, moment);
-    if (line !== undefined) return line;
-    if (hold.upheld && choice?.action !== 'uphold')
-      return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
-    // One instance's own pass leaves the hold's row once it is used, or its instance has ended.
-    return choice?.action === 'once' ? `The pass for ${holdName(hold)} is used or has ended. The hold stays.` : [];
-  });
-}
-
 /** What a person did at one machine's terminal without signing in. `of` names the hold, where there are several. */
 function Claimed({ claim, of }: { claim: Claim; of?: string }): VNode {
-  const { how, machine, by, steps, until, text, isTurnedDown } = claim;
-  const extent = releaseExtent({ once: steps !== undefined, until: until && moment(until) });
+  const { how, machine, by, text, isTurnedDown } = claim;
   return (
-    <Note is="warning" title={`${capital(how)}${extent} on ${machine.name} alone`}>
+    <Note is="warning" title={`${capital(how)}${claimExtent(claim, moment)} on ${machine.name} alone`}>
       {of && <Code of={of} />}
       {text && <Long as="blockquote" of={text} />}
       {claim.passes && (
@@ -129,7 +114,7 @@ function InForce({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNo
   return (
     <Note is={is} title={title}>
       {choice.text && <Long as="blockquote" of={choice.text} />}
-      {isDone && <Paragraphs of={linesSince(item)} />}
+      {isDone && <Paragraphs of={linesSince(choice, holds, moment)} />}
       {coverage && coverage.total > 1 && <p>{`Confirmed by ${coverage.confirmed} of ${coverage.total} machines.`}</p>}
       {coverage && <Missing coverage={coverage} />}
     </Note>

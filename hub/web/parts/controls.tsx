@@ -2,9 +2,9 @@
 import { type ComponentChildren, createContext, type InputHTMLAttributes, type VNode } from 'preact';
 import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { capital } from '../../../platform/pure/text.ts';
-import { useFilter } from '../state/address.ts';
+import { filterState } from '../state/address.ts';
 import { Problem } from '../state/api.ts';
-import { cell, useCell } from '../state/cell.ts';
+import { cell } from '../state/cell.ts';
 import { type Action, useAction } from '../state/hooks.ts';
 import type { Draft } from '../state/storage.ts';
 import { visible } from '../words.ts';
@@ -125,7 +125,7 @@ export function Fold(props: { summary: string; hasText: boolean; children: Compo
 
 interface ChoiceProps<Value> {
   label: string;
-  /** What `useState`, `useDraft` or `useFilter` gave. */
+  /** What `useState`, `useDraft` or `filterState` gave. */
   state: [Value | undefined, (value: Value) => void];
   /** Each value, with the text that stands for it. */
   options: (readonly [Value, string])[];
@@ -172,7 +172,7 @@ export function Segments<Value extends string>({ label, state: [value, set], opt
 
 /** Sets the address's `search` filter once the typing pauses. */
 export function Search({ label }: { label: string }): VNode {
-  const [value = '', onChange] = useFilter('search');
+  const [value = '', onChange] = filterState('search');
   // What the address does not have yet.
   const [typed, setTyped] = useState<string>();
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
@@ -230,7 +230,7 @@ export async function makeSure(title: string, text: ComponentChildren, verb: str
 }
 
 export function MakingSure(): VNode | null {
-  const asked = useCell(question);
+  const asked = question.value;
   if (!asked) return null;
   return (
     <Dialog title={asked.title} onClose={() => asked.reply(false)}>

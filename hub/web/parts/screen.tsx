@@ -1,7 +1,7 @@
 // What all screens share: the heading, the project filter and paging.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { useFilter, useFilters, withQuery } from '../state/address.ts';
+import { currentFilters, filterState, withQuery } from '../state/address.ts';
 import { useOverview } from '../state/overview.ts';
 import { Select } from './controls.tsx';
 import { Icon } from './icon.tsx';
@@ -37,7 +37,7 @@ export function Screen({ title, up, tools, children }: ScreenProps): VNode {
 }
 
 export function ProjectFilter(): VNode | null {
-  const state = useFilter('project');
+  const state = filterState('project');
   const [project = ''] = state;
   const names = useOverview().projects.map(({ name }) => name);
   if (names.length < 2 && !project) return null;
@@ -56,7 +56,7 @@ interface ListingProps<Item> {
 
 export function Listing<Item extends { project: string; id: string }>(props: ListingProps<Item>): VNode {
   const { items, next, look, empty, row } = props;
-  const filters = useFilters();
+  const filters = currentFilters();
   const link = (text: string, before?: number): VNode => (
     <a class="button" href={withQuery(location.pathname, { ...filters, before })}>
       {text}

@@ -5,8 +5,6 @@ import { useState } from 'preact/hooks';
 import { ago } from '../../../model/phrases.ts';
 import { type Who, whoName } from '../../../model/who.ts';
 import { count } from '../../../platform/pure/text.ts';
-import { useCell } from '../state/cell.ts';
-import { changes } from '../state/live.ts';
 import { moment, shortProject, visible } from '../words.ts';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -40,14 +38,11 @@ export function Message({ of }: { of: string }): VNode {
   return <>{of.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <Code of={part} /> : visible(part)))}</>;
 }
 
-export function Age({ at }: { at: string }): VNode {
-  useCell(changes);
-  return (
-    <time dateTime={at} title={moment(at)}>
-      {ago(at)}
-    </time>
-  );
-}
+export const Age = ({ at }: { at: string }): VNode => (
+  <time dateTime={at} title={moment(at)}>
+    {ago(at)}
+  </time>
+);
 
 export function Origin(where: { project?: string; agent?: Who; machine?: string; who?: string }): VNode {
   const { agent, machine } = where;

@@ -13,7 +13,7 @@ import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Badge, Empty, Loaded, Note, type Tone } from '../parts/states.tsx';
 import { Age, Long, Origin, Text } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { agentAddress, useFilter, useFilters } from '../state/address.ts';
+import { agentAddress, currentFilters, filterState } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useMayAct, useOverview } from '../state/overview.ts';
@@ -114,7 +114,7 @@ function Facts({ instance, machine }: Props): VNode {
 }
 
 function Agent({ id }: { id: string }): VNode {
-  const query = useQuery('GET /v1/item', { project: useFilters().project, id });
+  const query = useQuery('GET /v1/item', { project: currentFilters().project, id });
   const project = query.data?.project;
   const waiting = useOverview().inbox.data?.items.filter(
     (item) =>
@@ -151,8 +151,8 @@ const row = (instance: TeamInstance & { machine: Presence }): VNode => (
 );
 
 function AgentList(): VNode {
-  const { project, before } = useFilters();
-  const [chosen, choose] = useFilter('state');
+  const { project, before } = currentFilters();
+  const [chosen, choose] = filterState('state');
   const state = chosen === 'ended' ? 'ended' : 'live';
   const query = useQuery('GET /v1/instances', { project, state, before: Number(before) || undefined });
   const empty = (

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { Search, Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { KINDS, Timeline } from '../parts/timeline.tsx';
-import { useFilter, useFilters, withQuery } from '../state/address.ts';
+import { currentFilters, filterState, withQuery } from '../state/address.ts';
 
 const OPTIONS = [
   ['', 'Everything'] as const,
@@ -11,7 +11,7 @@ const OPTIONS = [
 ];
 
 export function History(): VNode {
-  const { project, kind, search } = useFilters();
+  const { project, kind, search } = currentFilters();
   return (
     <Screen
       title="History"
@@ -26,7 +26,7 @@ export function History(): VNode {
     >
       <div class="filters">
         <Search label="Search history" />
-        <Select label="Kind" isBare state={useFilter('kind')} options={OPTIONS} />
+        <Select label="Kind" isBare state={filterState('kind')} options={OPTIONS} />
       </div>
       <Timeline filter={{ project, kind, search }} />
     </Screen>

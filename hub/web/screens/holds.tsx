@@ -19,7 +19,7 @@ import { MaskNote } from '../parts/mask-note.tsx';
 import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Note, Section } from '../parts/states.tsx';
 import { Age, Code, Origin } from '../parts/text.tsx';
-import { go, itemAddress, useFilter, useFilters, withQuery } from '../state/address.ts';
+import { currentFilters, filterState, go, itemAddress, withQuery } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
@@ -41,7 +41,7 @@ const STATES = Object.keys(NONE) as State[];
 function useProject(): { project?: string; field: VNode; canAct: boolean } {
   const { projects, me } = useOverview();
   const names = projects.map(({ name }) => name).filter((name) => hasRole(me.roles, 'member', name));
-  const [chosen, choose] = useFilter('project', names.length === 1 ? names[0] : undefined);
+  const [chosen, choose] = filterState('project', names.length === 1 ? names[0] : undefined);
   const project = names.find((name) => name === chosen);
   const options = ['', ...names].map((name) => [name, name || 'Choose one'] as const);
   return {
@@ -154,8 +154,8 @@ function row(hold: TeamHold): VNode {
 }
 
 export function Holds({ id }: { id?: string }): VNode {
-  const { project, search, before } = useFilters();
-  const [chosen, choose] = useFilter('state');
+  const { project, search, before } = currentFilters();
+  const [chosen, choose] = filterState('state');
   const state = STATES.find((each) => each === chosen) ?? 'open';
   const asked = { project, state, search, before: Number(before) || undefined };
   const query = useQuery('GET /v1/holds', id ? undefined : asked);

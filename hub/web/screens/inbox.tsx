@@ -4,8 +4,8 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { upheldTogether, waitingAtHub } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
+import { claimedIn } from '../../../model/choices.ts';
 import { blockedFirst } from '../../../model/inbox.ts';
-import { claimedIn } from '../../../model/offers.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { Card } from '../item/card.tsx';
@@ -13,7 +13,7 @@ import { Button } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Text } from '../parts/text.tsx';
-import { useFilters } from '../state/address.ts';
+import { currentFilters } from '../state/address.ts';
 import { call, subjectOf } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useMayAct, useOverview } from '../state/overview.ts';
@@ -116,7 +116,7 @@ function Nothing(): VNode {
 }
 
 export function Inbox(): VNode {
-  const { project } = useFilters();
+  const { project } = currentFilters();
   const { inbox } = useOverview();
   const filtered = useQuery('GET /v1/inbox', project ? { project } : undefined);
   return (

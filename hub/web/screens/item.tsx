@@ -4,11 +4,11 @@ import { Card } from '../item/card.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { KINDS, Timeline } from '../parts/timeline.tsx';
-import { useFilters } from '../state/address.ts';
+import { currentFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
 export function Item({ id }: { id: string }): VNode {
-  const { project } = useFilters();
+  const { project } = currentFilters();
   const query = useQuery('GET /v1/item', { project, id });
   const kind = query.data?.move?.kind ?? (query.data?.holds.length === 0 ? 'clarify' : 'hold');
   return (

@@ -6,7 +6,7 @@ import { Screen } from '../parts/screen.tsx';
 import { Badge } from '../parts/states.tsx';
 import { Age, Code, Long, Origin, Text } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { itemAddress, useFilters } from '../state/address.ts';
+import { currentFilters, itemAddress } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 import { Item } from './item.tsx';
 
@@ -29,7 +29,7 @@ export const keptRow = (hold: Kept): VNode => (
 
 /** An item's address may name such a hold, since refusals and tried commands link to it. */
 export function ItemOrKept({ id }: { id: string }): VNode {
-  const { project } = useFilters();
+  const { project } = currentFilters();
   const hold = useQuery('GET /v1/holds', { project, search: id, state: 'open', limit: 1 }).data?.kept.find(
     (each) => each.id === id,
   );

@@ -1,5 +1,4 @@
 // How the team's moves and holds were honored and answered.
-
 import type { VNode } from 'preact';
 import { GROUPINGS } from '../../../platform/pure/report/row.ts';
 import type { Share } from '../../../platform/pure/report/schema.ts';
@@ -8,7 +7,7 @@ import { Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Section } from '../parts/states.tsx';
 import { Paragraphs } from '../parts/text.tsx';
-import { useFilter, useFilters } from '../state/address.ts';
+import { currentFilters, filterState } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
 const GROUPS = [['', 'All together'] as const, ...GROUPINGS.map((by) => [by, `By ${by}`] as const)];
@@ -46,15 +45,15 @@ function Rows({ title, rows }: { title: string; rows: MeasureRow[] }): VNode {
 }
 
 export function TeamReport(): VNode {
-  const { project, ...filters } = useFilters();
-  const days = useFilter('days', '30');
+  const { project, ...filters } = currentFilters();
+  const days = filterState('days', '30');
   const by = GROUPINGS.find((each) => each === filters.by);
   // It reads every run of the period, so it is not read again at each change.
   const query = useQuery('GET /v1/report', { project, by, days: Number(days[0]) }, 'once');
   return (
     <Screen title="Report" up={['/history', 'History']} tools={<ProjectFilter />}>
       <div class="filters">
-        <Select label="Groups" isBare state={useFilter('by')} options={GROUPS} />
+        <Select label="Groups" isBare state={filterState('by')} options={GROUPS} />
         <Select label="Period" isBare state={days} options={PERIODS} />
       </div>
       <Loaded query={query}>

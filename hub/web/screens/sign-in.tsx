@@ -10,7 +10,6 @@ import { Failed, Loaded, Note, type Titled } from '../parts/states.tsx';
 import { Message, Text } from '../parts/text.tsx';
 import { go } from '../state/address.ts';
 import { call } from '../state/api.ts';
-import { useCell } from '../state/cell.ts';
 import { useAction, useQuery } from '../state/hooks.ts';
 import { type Me, useOverview } from '../state/overview.ts';
 import { makePasskey, passkeyObstacle, signInByPasskey, usableHere } from '../state/passkeys.ts';
@@ -120,7 +119,7 @@ export function SignIn(): VNode {
 }
 
 export function SignInAgain(): VNode | null {
-  const wanted = useCell(proofWanted);
+  const wanted = proofWanted.value;
   const { me } = useOverview();
   if (!wanted) return null;
   return (

@@ -6,7 +6,6 @@ import { Note, Section } from '../parts/states.tsx';
 import { Text } from '../parts/text.tsx';
 import { NewPassphrase, PasskeyButton } from '../screens/sign-in.tsx';
 import { session } from '../state/api.ts';
-import { useCell } from '../state/cell.ts';
 import { useOverview } from '../state/overview.ts';
 import { makePasskey } from '../state/passkeys.ts';
 import { accept, callSignedIn, endSignIn, freshToken, signIn, signOut } from '../state/sign-in.ts';
@@ -93,7 +92,7 @@ function Passphrase(): VNode {
 
 export function Account(): VNode {
   const { name, roles } = useOverview().me;
-  const endsAt = useCell(signIn)?.endsAt ?? 0;
+  const endsAt = signIn.value?.endsAt ?? 0;
   const isFresh = endsAt > Date.now();
   return (
     <>

@@ -1,5 +1,5 @@
 // The page's address says which screen shows, and with which filters.
-import { cell, useCell } from './cell.ts';
+import { cell } from './cell.ts';
 
 type Query = Record<string, string | number | undefined>;
 
@@ -22,17 +22,17 @@ export function go(to: string, how: 'push' | 'replace' = 'push'): void {
   address.set({ url: new URL(location.href), scrollY: 0 });
 }
 
-export const useFilters = (): Record<string, string | undefined> =>
-  Object.fromEntries(useCell(address).url.searchParams);
+export const currentFilters = (): Record<string, string | undefined> =>
+  Object.fromEntries(address.value.url.searchParams);
 
 /** One filter, as the state of a control. Changing it returns a list to its first page. */
-export function useFilter(name: string, initial?: string): [string | undefined, (value: string) => void] {
+export function filterState(name: string, initial?: string): [string | undefined, (value: string) => void] {
   const set = (value: string): void => {
     const kept = Object.fromEntries(new URLSearchParams(location.search));
     history.replaceState(null, '', withQuery(location.pathname, { ...kept, before: undefined, [name]: value }));
     address.set({ url: new URL(location.href) });
   };
-  return [useFilters()[name] ?? initial, set];
+  return [currentFilters()[name] ?? initial, set];
 }
 
 export function followLinks(): void {

@@ -1,11 +1,13 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 
-/** A value that the whole app shares. */
+/** A value that the whole app shares. A change redraws the app, so a component just reads `value`. */
 export interface Cell<T> {
   value: T;
   set(value: T): void;
   readers: Set<(value: T) => void>;
 }
+
+let redraw = (): void => {};
 
 export function cell<T>(initial: T): Cell<T> {
   const self: Cell<T> = {
@@ -15,17 +17,14 @@ export function cell<T>(initial: T): Cell<T> {
       if (value === self.value) return;
       self.value = value;
       for (const reader of [...self.readers]) reader(value);
+      redraw();
     },
   };
   return self;
 }
 
-export function useCell<T>(shared: Cell<T>): T {
-  const [, show] = useState(shared.value);
-  useLayoutEffect(() => {
-    shared.readers.add(show);
-    show(shared.value);
-    return () => void shared.readers.delete(show);
-  }, [shared]);
-  return shared.value;
+/** For the app's root. */
+export function useCells(): void {
+  const [, show] = useState({});
+  redraw = () => show({});
 }

@@ -4,7 +4,6 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts';
 import { BoundedMap } from '../../../platform/pure/bounded-map.ts';
 import { type CallName, call, Problem, session } from './api.ts';
-import { useCell } from './cell.ts';
 import { changes, readAgain } from './live.ts';
 
 const KEPT_REPLIES = 100;
@@ -26,8 +25,7 @@ export function useQuery<Name extends CallName>(
   params: RouteRequest<Name> | undefined,
   version?: string,
 ): Query<RouteResponse<Name>> {
-  const token = useCell(session);
-  const key = params && JSON.stringify([route, params, token]);
+  const key = params && JSON.stringify([route, params, session.value]);
   const [, redraw] = useState({});
   const query = useMemo(() => {
     let last = Promise.resolve();
@@ -54,8 +52,7 @@ export function useQuery<Name extends CallName>(
     };
     return own;
   }, [key]);
-  const change = useCell(changes);
-  useEffect(() => void query.reload(), [query, version ?? change]);
+  useEffect(() => void query.reload(), [query, version ?? changes.value]);
   return query;
 }
 

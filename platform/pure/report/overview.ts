@@ -1,5 +1,4 @@
 // What a team lead asks first: what waits now, and which holds are worth having.
-
 import { shortened } from '../text.ts';
 import type { HoldOutcome, Overview, WaitingItem } from './schema.ts';
 

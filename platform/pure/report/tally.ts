@@ -1,5 +1,4 @@
 // Adds rows up. Its memory grows with the groups and the named tasks, not with the runs.
-
 import { COUNTERS, type Counter, type Grouping, keyOf, type RunRow } from './row.ts';
 import type { Overview, Share } from './schema.ts';
 import { shareOf } from './shares.ts';
