@@ -159,9 +159,10 @@ function readMerge(tokens: string[], isHold: boolean): Statement[] {
   return [byWords(tokens), ...verbs.map((does) => perhaps(does, objects, 'a row meets its condition'))];
 }
 
-/** Under another name, a held object could be dropped freely. */
-const renaming = (kind: string, objects: string[]): Statement =>
-  perhaps(`drop ${kind}`, objects, 'it is dropped under its new name');
+/** What a rename assumes when it counts as a drop: under another name, a held object could be dropped freely. */
+export const IF_DROPPED_LATER = 'it is dropped under its new name';
+
+const renaming = (kind: string, objects: string[]): Statement => perhaps(`drop ${kind}`, objects, IF_DROPPED_LATER);
 
 function readRename(tokens: string[]): Statement[] {
   const objects = commaParts(tokens.slice(2)).flatMap((part) => namesAt(part, 0).names);

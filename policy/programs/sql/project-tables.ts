@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import type { Action } from '../../grammar/action.ts';
 import { parseUrl } from '../../grammar/targets.ts';
 import type { Environment, World } from '../../types.ts';
+import { IF_DROPPED_LATER } from './changes.ts';
 
 /** The qualifier of such a statement. */
 export const LOSES_TABLES = 'loses tables';
@@ -18,7 +19,7 @@ interface Project {
 /** Renaming a table loses nothing, and the table is no freer under its new name. */
 export function losesTable({ targets, assumes }: Action): boolean {
   const does = targets.statement?.flatMap((each) => (each.kind === 'name' ? each.value : [])) ?? [];
-  return assumes !== 'it is dropped under its new name' && (does.includes('drop table') || does.includes('truncate'));
+  return assumes !== IF_DROPPED_LATER && (does.includes('drop table') || does.includes('truncate'));
 }
 
 function databaseInUrl(url: string): string | undefined {
