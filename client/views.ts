@@ -14,14 +14,13 @@ import type {
   ProcessView,
   Rating,
   RecordOf,
-  RefusedAttempt,
   StopReport,
 } from '../model/records.ts';
 import type { Hold, Move, Refusals } from '../model/state.ts';
 import type { Who } from '../model/who.ts';
 import type { Doubt, Match, TreeNode } from '../policy/types.ts';
 
-export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
+export type { Author, GitState, InstanceState, ProcessView, Rating, StopReport };
 
 /** With `everywhere` it binds every project, and `project` is where it was placed. With `arm` it stops less than `summary` says. */
 export interface HoldView

@@ -31,6 +31,7 @@ export async function referencePage(old: string): Promise<string> {
   const groups = new Map<string, string[]>();
   for (const top of program.commands) {
     const own = commandTree(program).filter(({ words }) => words[0] === top.name());
+    if (own.length === 0) continue;
     const heading = top.helpGroup().replace(/:$/, '');
     const rows = own.flatMap(({ words, command }) => rowsOf(words, command));
     groups.set(heading, [...(groups.get(heading) ?? []), ...rows]);
