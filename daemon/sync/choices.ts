@@ -123,6 +123,13 @@ async function meantElsewhere(link: Link, project: string, id: string | undefine
   return choose(candidates, project, id, { what: 'running instance', lister: 'status', group });
 }
 
+/** All running instances of a named task, if another machine has one. Without the hub, those here must still stop. */
+async function sharedTask(link: Link, signIn: SignIn, name: string): Promise<TeamInstance[]> {
+  const live = (await link.flush(ONLINE_PATIENCE_MS)) ? await liveAt(link, signIn).catch(() => []) : [];
+  const instances = live.filter(({ task }) => task === name);
+  return instances.every(({ id }) => link.rows.core.ledger.state.liveInstances.has(id)) ? [] : instances;
+}
+
 export function teamChoices(state: State, members: Members): TeamChoices {
   /** The link of a hold or move that is not this machine's alone. */
   function concerned(thing: Hold | Move): Link | undefined {
@@ -237,8 +244,10 @@ export function teamChoices(state: State, members: Members): TeamChoices {
         if (stops?.length) return stopEach(signIn, stops);
       }
       const own = members.linkOf(project);
-      const instances = own ? await meantElsewhere(own, project, id) : [];
-      return own?.signIn && instances.length > 0 ? stopEach(own.signIn, instances) : undefined;
+      if (!own?.signIn) return undefined;
+      const isTaskHere = id !== undefined && here.some(({ taskName }) => taskName === id);
+      const instances = isTaskHere ? await sharedTask(own, own.signIn, id) : await meantElsewhere(own, project, id);
+      return instances.length > 0 ? stopEach(own.signIn, instances) : undefined;
     },
   };
   return choices;

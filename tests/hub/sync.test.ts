@@ -161,6 +161,13 @@ describe.each(DATABASES)('on %s', (kind) => {
     expect(await laptop.says('stop', 'migrate')).toMatch(/stopped on 2 of \d machines/);
     await Promise.all([here.done, there.done]);
 
+    const running = machines.map((machine) => machine.startAgent('sleep 777', ['--task', 'deploy']));
+    await expect
+      .poll(async () => (await call('GET /v1/instances', { project, state: 'live' })).instances)
+      .toMatchObject([{ task: 'deploy' }, { task: 'deploy' }]);
+    expect(await laptop.says('stop', 'deploy')).toContain('stopped on desk');
+    await Promise.all(running.map(({ done }) => done));
+
     const alone = desk.startAgent('agency-hold clarify "Go on?"; rm began; sleep 777');
     await expect.poll(() => laptop.json('inbox')).toMatchObject([{ move: { text: 'Go on?' } }]);
     const [{ move }] = await laptop.json('inbox');
