@@ -9,6 +9,7 @@ import type { Instance, State } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { allProcesses, readEnviron, readProcess, sameProcess } from '../../platform/processes.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Decision } from '../../policy/attempt.ts';
 import type { HostProfile } from '../../policy/callers/host-profile.ts';
@@ -71,8 +72,7 @@ function childrenOf(pid: number): number[] {
 
 /** For what a module keeps about each live instance. It is made when it is first asked for. */
 export function perInstance<Kept>(make: () => Kept): (supervision: Supervision) => Kept {
-  const kept = new WeakMap<Supervision, Kept>();
-  return (supervision) => kept.get(supervision) ?? (kept.set(supervision, make()).get(supervision) as Kept);
+  return oncePer(make);
 }
 
 export class Supervision {
