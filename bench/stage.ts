@@ -9,6 +9,7 @@ import { type CommandResult, resultOf } from '../cli/demo/command-result.ts';
 import { ask } from '../client/connection.ts';
 import type { Op, Params, Results } from '../client/protocol.ts';
 import type { HoldSpec } from '../model/hold.ts';
+import { messageOf } from '../platform/failure.ts';
 import { linesOf } from '../platform/lines.ts';
 import { distFile, gateBinary } from '../platform/paths.ts';
 
@@ -152,9 +153,17 @@ export class Stage {
     return [gateBinary(), 'hook', '--home', this.home, '--instance', instance, 'claude'];
   }
 
+  /** An ending that fails stops none of the others, and then fails the benchmark. */
   private async clear(): Promise<void> {
-    for (const end of this.endings) await Promise.resolve().then(end).catch(console.error);
-    this.cli('daemon', 'stop');
+    const faults: string[] = [];
+    for (const end of [...this.endings, () => this.cli('daemon', 'stop')]) {
+      try {
+        await end();
+      } catch (error) {
+        faults.push(messageOf(error));
+      }
+    }
     rmSync(this.root, { recursive: true, force: true });
+    if (faults.length > 0) throw new Error(faults.join('; '));
   }
 }

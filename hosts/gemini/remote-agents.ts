@@ -1,3 +1,4 @@
+// Gemini CLI calls local and remote subagents with one tool, so only their definitions tell them apart.
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { orElse } from '../../platform/system/facts.ts';
