@@ -1,3 +1,5 @@
+// Which holds may cover a file in a folder whose files are not known, such as a submodule that was not fetched.
+
 import { isWithin } from '../../platform/pure/paths.ts';
 import { isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath } from '../holds/stored-hold.ts';

@@ -1,3 +1,5 @@
+// The commands that upload a Python package. Their programs' other commands are left to the general rule.
+
 import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { variable } from '../grammar/line.ts';
 import { optionValue } from '../grammar/options.ts';

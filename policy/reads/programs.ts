@@ -1,7 +1,7 @@
 // What a command's words say that it reads.
 
 import { join } from 'node:path';
-import type { Word } from '../../parser/types.ts';
+import type { UnknownWord, Word } from '../../parser/types.ts';
 import { known, spells, textOf } from '../../parser/words.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { optionTable, readOptions } from '../grammar/options.ts';
@@ -64,25 +64,31 @@ const LONG_VALUED =
   '--regexp= --expression= --file= --glob= --iglob= --include= --exclude= --exclude-dir= --directory= --target-directory=';
 const LEAVES_OUT = /^(?:--exclude(?:-dir)?|--ignore(?:-pattern)?|-x)$/;
 
+const isOption = ({ prefix }: UnknownWord): boolean => prefix.startsWith('-');
+
 function readsOfReader({ program, args, cwd, stdin }: ProgramCall, reader: Reader, world: World): Reads {
   const first = textOf(args[0]) ?? '-';
   const words = program === 'tar' && !first.startsWith('-') ? [known(`-${first}`), ...args.slice(1)] : args;
-  const { found: options, operands } = readOptions(words, optionTable([LONG_VALUED, reader.valued].join(' ')));
+  const table = optionTable([LONG_VALUED, reader.valued].join(' '));
+  const { found: options, operands, unknown } = readOptions(words, table);
   const has = (name: RegExp): boolean => options.some((option) => name.test(option.name));
   const values = (name: RegExp): string[] =>
     options.flatMap((option) => (name.test(option.name) ? (textOf(option.values[0]) ?? []) : []));
   const isIdle = program === 'tar' ? has(/^(?:-[xt]|--extract|--list)$/) : has(/^--(?:files|version|help)$/);
   if (isIdle) return {};
 
-  if (reader.hasPattern && !has(/^(?:-[ef]|--(?:regexp|expression|file))$/)) operands.shift();
+  const mayGivePattern = has(/^(?:-[ef]|--(?:regexp|expression|file))$/) || unknown.some(isOption);
+  if (reader.hasPattern && !mayGivePattern) operands.shift();
   if (reader.hasTarget && !(program === 'cp' && has(/^(?:-t|--target-directory)$/))) operands.pop();
+  // The shell may split an unquoted variable in an option into further words, which are operands.
+  const spilled = words.filter((word) => !word.known && word.splits && isOption(word));
   const [moved] = program === 'tar' ? values(/^(?:-C|--directory)$/) : [];
   const from = moved === undefined ? cwd : absolute(moved, cwd);
   const files = operands.map((word) => (word.known && moved ? known(absolute(word.text, from) ?? word.text) : word));
   const { recurses } = reader;
   const paths = files.flatMap((word) => (word.known ? (absolute(word.text, cwd) ?? []) : []));
   const goesDown = recurses === true || (recurses && (has(recurses) || values(/^-d$/).includes('recurse')));
-  if (!goesDown) return { files };
+  if (!goesDown) return { files: [...files, ...spilled] };
 
   const isUnplaced = files.every((word) => word.known) && !paths.some((path) => world.stat(path));
   const searchesHere = reader.hasPattern && isUnplaced && (program !== 'rg' || stdin.from === 'inherited');
@@ -97,7 +103,7 @@ function readsOfReader({ program, args, cwd, stdin }: ProgramCall, reader: Reade
     skipsHidden: program === 'rg' && lifted < 2 && !has(/^(?:-\.|--hidden)$/),
     skipsIgnored: program === 'rg' ? lifted < 1 && !has(/^--no-ignore(?:-vcs)?$/) : has(/^--ignore-files$/),
   };
-  return { files, sweeps: folders.map((folder) => ({ folder, ...filters })) };
+  return { files: [...files, ...spilled], sweeps: folders.map((folder) => ({ folder, ...filters })) };
 }
 
 /** `docker cp` sends a folder to the engine whole, and a build sends its context but for what `.dockerignore` lists. */

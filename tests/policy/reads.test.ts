@@ -34,6 +34,12 @@ test('`check` holds what reads the file, doubts what may, and clears what lists 
   expect(misjudged({ held: [...READS, 'cat README.md .env', 'mv .env x'], doubt, clear: FREE })).toEqual([]);
 });
 
+test('an unknown option may split into a held file, or be the pattern', () => {
+  const doubt = ['cat -$X', 'cat --include=$X', 'grep k src/a -m$X'];
+  const clear = ['cat "-$X" src/a', 'grep --include="$X" k src/a', 'grep -m"$X" .env src/a'];
+  expect(held().misjudged({ held: ['grep "-$X" .env', 'grep -e"$X" .env'], doubt, clear })).toEqual([]);
+});
+
 test('a gate that traps reads is left all but a plain read', () => {
   const { text } = held();
   const refused = (line) => text(line, 'gate').verdict === 'held';

@@ -1,3 +1,5 @@
+// bun and bunx as a package manager, and `node --run`. Running a file is an interpreter's business.
+
 import { defineGrammar, type Prepare } from '../../grammar/engine.ts';
 import { isOn, optionTable, optionValue, readOptions } from '../../grammar/options.ts';
 import { known, spells, startOf, textOf } from '../../grammar/words.ts';
