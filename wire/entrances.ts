@@ -21,7 +21,7 @@ export class Entrances {
   readonly places: Endpoint[] = [];
   private readonly listening = new Map<string, Promise<Endpoint>>();
   /** Its events are named by tickets. */
-  private readonly arrivals = new EventEmitter();
+  private readonly arrivals = new EventEmitter().setMaxListeners(0);
 
   /** A Unix socket for a server that is one, and else a port. The gate maps its address for an IPv6 socket. */
   async placeFor({ port }: Endpoint): Promise<Endpoint> {

@@ -1,3 +1,4 @@
+// All the connections that go through one relay, from the daemon's word that one is coming until both legs have closed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answers, Opened, RelayOps, RelayRoute } from '../client/relay-channel.ts';
 import { errorCode } from '../platform/failure.ts';

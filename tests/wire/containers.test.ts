@@ -113,7 +113,7 @@ test('clients work as they do unsupervised, one pass is enough, and a normal end
     ${writer('own')} > /dev/null
     echo put | docker exec -i -e A=b own sh -c 'cat; echo $A; exit 4'; echo $?
     docker volume rm data`);
-  expect(stdout).toBe('in\n3\nput\nb\n4\ndata\n');
+  expect(stdout, stderr).toBe('in\n3\nput\nb\n4\ndata\n');
   expect(stderr).toMatch(/they still run:\n.*container own: .*\n$/);
   await begun('own');
 });
