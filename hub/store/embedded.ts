@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, fsyncSync, readdirSync, readFileSync
 import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
-import { type PostgresPool, type PostgresPoolClient, sql } from 'kysely';
+import { type PostgresPool, type PostgresPoolClient, type RawBuilder, sql } from 'kysely';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { syncPath } from '../../platform/files.ts';
 import { CHANNEL, type Database, kyselyOn } from './database.ts';
@@ -58,12 +58,21 @@ function poolOf(pglite: PGlite): PostgresPool {
 
 const VACUUM_MS = 60_000;
 
-/** Frees the space of old row versions, in the tables that PostgreSQL's autovacuum would pick. */
+/**
+ * Does the work of PostgreSQL's autovacuum, by its thresholds. Without statistics, the inbox would read every hold that
+ * is over. `events` gets none, since sampling its index of words would hold up the one connection.
+ */
 async function vacuum(db: Db): Promise<void> {
-  const { rows } = await sql<{ relname: string }>`select relname from pg_stat_user_tables
-    where n_dead_tup > current_setting('autovacuum_vacuum_threshold')::int
-      + current_setting('autovacuum_vacuum_scale_factor')::real * n_live_tup`.execute(db);
-  for (const { relname } of rows) await sql`vacuum ${sql.id(relname)}`.execute(db);
+  const isDue = (count: string, work: string): RawBuilder<boolean> =>
+    sql`${sql.id(count)} > current_setting(${`autovacuum_${work}_threshold`})::int
+      + current_setting(${`autovacuum_${work}_scale_factor`})::real * n_live_tup`;
+  const { rows } = await sql<{ name: string; hasWaste: boolean; hasChanged: boolean }>`select relname as name,
+      ${isDue('n_dead_tup', 'vacuum')} as has_waste, ${isDue('n_mod_since_analyze', 'analyze')} as has_changed
+    from pg_stat_user_tables`.execute(db);
+  for (const { name, hasWaste, hasChanged } of rows) {
+    if (hasWaste) await sql`vacuum ${sql.id(name)}`.execute(db);
+    if (hasChanged && name !== 'events') await sql`analyze ${sql.id(name)}`.execute(db);
+  }
 }
 
 function damaged(folder: string, cause: string): Failure {
