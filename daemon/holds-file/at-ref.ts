@@ -1,3 +1,4 @@
+// The holds file as it is committed at a git ref.
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { type GitOptions, readOnlyGit } from '../read-only-git.ts';
 import { FOLDER, HOLDS_FILE, MAX_FILE_BYTES } from './format.ts';
