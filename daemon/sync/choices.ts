@@ -242,6 +242,7 @@ export function teamChoices(state: State, members: Members): TeamChoices {
         // A lock outlasts a stop, so nothing is chosen about it.
         const { stops } = await askHub(signIn, 'GET /v1/item', { project: link.rows.name, id: hubIdOf(first) });
         if (stops?.length) return stopEach(signIn, stops);
+        if (here.length === 0 && isFromElsewhere(first)) return ['nothing of it still runs, and its task stays locked'];
       }
       const own = members.linkOf(project);
       if (!own?.signIn) return undefined;

@@ -52,6 +52,8 @@ export async function subjectOf(
   const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change)) : []);
   if (action === 'replace' ? !move && actions.length > 0 : actions.includes(action === 'lift' ? 'release' : action))
     return subject;
+  // The stop of a lock whose instances have all ended is not offered, and is no error either, as at a terminal.
+  if (action === 'stop' && actions.includes('unlock')) return subject;
   if (last && actions.length === 0) throw conflict(last, move);
   if (move?.resolution) throw endedAlready(move, move.resolution);
   throw new Rejection(

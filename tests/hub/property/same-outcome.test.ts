@@ -35,6 +35,14 @@ const examples = {
       { do: 'uphold', of: 'h', via: 'b' },
     ],
   },
+  'a locked task whose agent has ended is stopped again': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'decline', agent: 'z' },
+      { do: 'stop', of: 'z', via: 'a' },
+      { do: 'stop', of: 'm', via: 'web' },
+      { do: 'stop', of: 'm', via: 'a' },
+    ],
+  },
   'a locked task is stopped on every machine': {
     steps: [
       { do: 'move', name: 'm', kind: 'decline', agent: 'y' },
